@@ -1,0 +1,13 @@
+package io.stallpoint.agent.record;
+
+import io.stallpoint.wire.Batch;
+
+/** Something that has facts for the next batch. Only the shipper's thread calls it. */
+public interface FactSource {
+  /**
+   * Adds what is new since the previous call.
+   *
+   * @param repeat also add the standing facts, because the receiver may not have them
+   */
+  void drainTo(Batch.Builder batch, boolean repeat);
+}

@@ -1,0 +1,169 @@
+package io.stallpoint.collector.report;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The report, field for field as in JSON, where a null is left out. Instants ({@code ...AtMs}) are
+ * epoch milliseconds.
+ *
+ * @param jobs worst first
+ */
+public record Report(
+    int schema,
+    long fromAtMs,
+    long untilAtMs,
+    List<Job> jobs,
+    List<Request> requests,
+    List<Process> processes) {
+
+  public static final int SCHEMA = 1;
+
+  /**
+   * @param status {@code running}, {@code ended}, or {@code out-of-sight} if its JobManager is silent
+   * @param asOfAtMs the instant that the verdict speaks of
+   * @param periodMs mean time between completed checkpoints, over the same time as the ledger
+   * @param ledgerMs where the time went, by stall kind, {@code min-pause} and {@code unexplained}:
+   *     during the open episode, or else the whole range. Each instant counts once
+   * @param waiting what checkpointing is overdue for at this moment
+   * @param checkpoints the latest 100, oldest first
+   */
+  public record Job(
+      String id,
+      String name,
+      String cluster,
+      String status,
+      long asOfAtMs,
+      long intervalMs,
+      long timeoutMs,
+      @Nullable Long periodMs,
+      @Nullable Long lastCompletedAtMs,
+      int cleanupBacklog,
+      Verdict verdict,
+      @Nullable Culprit bottleneck,
+      Map<String, Long> ledgerMs,
+      List<Waiting> waiting,
+      List<Episode> episodes,
+      List<String> warnings,
+      List<Checkpoint> checkpoints) {}
+
+  /**
+   * @param summary one sentence, without the job's name
+   * @param explanation further sentences, with the arithmetic
+   * @param causes every kind whose removal would win back a fair share, most first
+   */
+  public record Verdict(
+      String stall,
+      @Nullable String reason,
+      String summary,
+      List<String> explanation,
+      @Nullable Culprit culprit,
+      List<Cause> causes,
+      List<Remedy> remedies) {}
+
+  /**
+   * @param job the name of another job, if that one is to blame
+   * @param stack innermost first
+   * @param userFrame the innermost frame of {@code stack} in the user's own code
+   */
+  public record Culprit(
+      String process,
+      @Nullable String host,
+      @Nullable String job,
+      @Nullable String operator,
+      @Nullable Integer subtask,
+      @Nullable String thread,
+      @Nullable List<String> stack,
+      @Nullable String userFrame) {}
+
+  public record Cause(
+      String stall, @Nullable String reason, long winBackMs, @Nullable Culprit culprit) {}
+
+  public record Remedy(
+      String summary,
+      String tradeOff,
+      @Nullable Map<String, String> config,
+      @Nullable Map<String, String> agentOptions,
+      @Nullable Long predictedPeriodMs) {}
+
+  /**
+   * @param checkpoint null while the trigger is held or refused
+   * @param unacknowledged how many subtasks have not acknowledged
+   * @param subtasks the first few of them, the origin first
+   */
+  public record Waiting(
+      String summary,
+      @Nullable Long checkpoint,
+      long forMs,
+      @Nullable Long expiresInMs,
+      @Nullable Integer unacknowledged,
+      List<Subtask> subtasks) {}
+
+  public record Subtask(
+      String operator,
+      int subtask,
+      @Nullable String process,
+      String doing,
+      @Nullable String userFrame) {}
+
+  /** A stretch of trouble with one main cause. An open one has no end. */
+  public record Episode(
+      long startAtMs,
+      @Nullable Long endAtMs,
+      String stall,
+      @Nullable String reason,
+      String summary,
+      @Nullable Culprit culprit) {}
+
+  /**
+   * @param savepoint true or null
+   * @param failure why it failed
+   */
+  public record Checkpoint(
+      long id,
+      String status,
+      @Nullable Boolean savepoint,
+      long triggeredAtMs,
+      long lateMs,
+      long totalMs,
+      Map<String, Long> ledgerMs,
+      @Nullable String failure) {}
+
+  public record Request(
+      String cluster,
+      String process,
+      String operation,
+      String purpose,
+      long calls,
+      long attempts,
+      long throttled,
+      long errors,
+      long bytes,
+      long backoffMs,
+      long poolWaitMs,
+      long p50Ms,
+      long p99Ms,
+      long maxMs,
+      int inFlight,
+      @Nullable Long oldestInFlightMs) {}
+
+  /**
+   * @param status {@code reporting}, {@code silent}, {@code ended}, or {@code no-agent} for a
+   *     TaskManager that only the JobManager told of
+   * @param hooks by group: {@code active}, {@code waiting}, {@code mismatch} or {@code disabled}
+   * @param notes hook mismatches, lost batches and a skewed clock, in words
+   */
+  public record Process(
+      String id,
+      String role,
+      String cluster,
+      String host,
+      String status,
+      @Nullable String flinkVersion,
+      @Nullable Long lastHeardAtMs,
+      Map<String, String> hooks,
+      long hookErrors,
+      long dropped,
+      List<String> notes) {}
+}

@@ -1,0 +1,49 @@
+package io.stallpoint.collector.store;
+
+import io.stallpoint.wire.Acks;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Load;
+import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Requests;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.Vitals;
+import java.util.List;
+
+/**
+ * What one incarnation of one agent recorded within a time range.
+ *
+ * @param context the latest one
+ * @param clockOffsetUs what was added to the agent's instants
+ * @param clockMeasured false if the agent never reached a collector, so that its offset is unknown
+ * @param heardUntilUs the seal of its latest batch in the range: open spans were open until then
+ * @param ended that batch was its last
+ * @param gaps stretches whose batches never arrived
+ * @param jobs the latest version of each coordinator, identified by job id and {@code seenAtUs}
+ * @param spans the latest version of each span that overlaps the range, by id
+ * @param acks the latest version for each of those checkpoints
+ * @param requests merged to one for each operation and purpose
+ * @param vitals the latest ones
+ */
+public record AgentRun(
+    long incarnation,
+    Context context,
+    long clockOffsetUs,
+    boolean clockMeasured,
+    long heardUntilUs,
+    boolean ended,
+    long dropped,
+    long hookErrors,
+    List<Gap> gaps,
+    List<Job> jobs,
+    List<Span> spans,
+    List<Acks> acks,
+    List<Requests> requests,
+    List<Load> loads,
+    List<StackSamples> stacks,
+    List<Pause> pauses,
+    Vitals vitals) {
+
+  public record Gap(long startUs, long endUs, long batches) {}
+}
