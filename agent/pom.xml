@@ -57,5 +57,20 @@
 
   <build>
     <finalName>stallpoint-agent</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- For Java 8, javac warns that @NullMarked may annotate modules. NullAway does not need these files. -->
+          <excludes>
+            <exclude>**/package-info.java</exclude>
+          </excludes>
+          <createMissingPackageInfoClass>false</createMissingPackageInfoClass>
+          <compilerArgs combine.children="append">
+            <arg>--source-path=${project.build.directory}/classes</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 </project>
