@@ -1,0 +1,30 @@
+package io.stallpoint.collector.config;
+
+import io.stallpoint.collector.config.Finding.Severity;
+import org.jspecify.annotations.Nullable;
+
+/** One key as it was set. The value is empty where it is not known. */
+public record Setting(String key, String value, @Nullable Integer line) {
+
+  /** False for a value that the agent withheld, or that a template has yet to fill in. */
+  boolean hasValue() {
+    return !value.isEmpty() && !value.contains("${") && !value.contains("{{");
+  }
+
+  Finding error(String message) {
+    return new Finding(key, Severity.ERROR, message, line);
+  }
+
+  Finding warning(String message) {
+    return new Finding(key, Severity.WARNING, message, line);
+  }
+
+  Finding info(String message) {
+    return new Finding(key, Severity.INFO, message, line);
+  }
+
+  @Override
+  public String toString() {
+    return key;
+  }
+}
