@@ -1,0 +1,108 @@
+package io.stallpoint.agent.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.stallpoint.agent.record.FactSource;
+import io.stallpoint.agent.record.Health;
+import io.stallpoint.agent.record.Now;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Purpose;
+import io.stallpoint.wire.Requests;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The process's storage requests: a capped number of series, and the calls in flight. Any thread
+ * may record without locks; only the shipper's thread drains.
+ */
+final class RequestLog implements FactSource {
+  /** Each takes 60 KB. Beyond them, operations share one more series for each purpose. */
+  static final int MAX_SERIES = 64;
+
+  static final String OTHER_OPERATIONS = "Other";
+  static final int MAX_IN_FLIGHT = 8192;
+  static final int NO_SLOT = -1;
+
+  private static final int PROBES = 32;
+
+  private final AtomicReference<Series[]> series = new AtomicReference<>(new Series[0]);
+  private final AtomicReferenceArray<@Nullable OpenCall> inFlight =
+      new AtomicReferenceArray<>(MAX_IN_FLIGHT);
+  private final Health health;
+  private @Nullable ByteBuffer scratch;
+
+  RequestLog(Health health) {
+    this.health = health;
+  }
+
+  Series series(String operation, Purpose purpose) {
+    while (true) {
+      Series[] known = requireNonNull(series.get());
+      for (Series candidate : known) {
+        if (candidate.purpose() == purpose && candidate.operation().equals(operation)) {
+          return candidate;
+        }
+      }
+      if (known.length >= MAX_SERIES && !operation.equals(OTHER_OPERATIONS)) {
+        return series(OTHER_OPERATIONS, purpose);
+      }
+      Series[] grown = Arrays.copyOf(known, known.length + 1);
+      grown[known.length] = new Series(operation, purpose);
+      series.compareAndSet(known, grown);
+    }
+  }
+
+  /** The call's slot. Without one it is still counted when it ends, but not seen before. */
+  int track(OpenCall call) {
+    for (int probe = 0; probe < PROBES; probe++) {
+      int slot = ThreadLocalRandom.current().nextInt(MAX_IN_FLIGHT);
+      if (inFlight.compareAndSet(slot, null, call)) {
+        return slot;
+      }
+    }
+    health.countDrop();
+    return NO_SLOT;
+  }
+
+  void untrack(int slot) {
+    inFlight.set(slot, null);
+  }
+
+  @Override
+  public void drainTo(Batch.Builder batch, boolean repeat) {
+    Map<Series, Requests.Builder> drained = new LinkedHashMap<>();
+    for (Series each : requireNonNull(series.get())) {
+      drained.put(each, drain(each));
+    }
+    long nowUs = Now.us();
+    for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
+      OpenCall call = inFlight.get(slot);
+      Series of = call == null ? null : call.series();
+      if (call != null && of != null) {
+        Requests.Builder requests = drained.computeIfAbsent(of, this::drain);
+        requests
+            .setInFlight(requests.getInFlight() + 1)
+            .setOldestInFlightUs(Math.max(requests.getOldestInFlightUs(), call.ageUs(nowUs)));
+      }
+    }
+    drained.forEach(
+        (of, requests) -> {
+          if (requests.build().getSerializedSize() > 0) {
+            batch.addRequests(requests.setOperation(of.operation()).setPurpose(of.purpose()));
+          }
+        });
+  }
+
+  private Requests.Builder drain(Series of) {
+    if (scratch == null) {
+      scratch = Series.newScratch();
+    }
+    return of.drain(scratch);
+  }
+}
