@@ -1,5 +1,6 @@
 package io.stallpoint.collector.report;
 
+import io.stallpoint.collector.config.Finding;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,8 @@ public record Report(
    *     during the open episode, or else the whole range. Each instant counts once
    * @param waiting what checkpointing is overdue for at this moment
    * @param checkpoints the latest 100, oldest first
+   * @param headroom for a healthy job, tightest first
+   * @param findings what {@code check} says of the JobManager's running configuration
    */
   public record Job(
       String id,
@@ -46,12 +49,15 @@ public record Report(
       List<Waiting> waiting,
       List<Episode> episodes,
       List<String> warnings,
-      List<Checkpoint> checkpoints) {}
+      List<Checkpoint> checkpoints,
+      List<Headroom> headroom,
+      List<Finding> findings) {}
 
   /**
    * @param summary one sentence, without the job's name
    * @param explanation further sentences, with the arithmetic
    * @param causes every kind whose removal would win back a fair share, most first
+   * @param safeRestart how to restart without losing state, if a remedy needs a restart
    */
   public record Verdict(
       String stall,
@@ -60,7 +66,9 @@ public record Report(
       List<String> explanation,
       @Nullable Culprit culprit,
       List<Cause> causes,
-      List<Remedy> remedies) {}
+      List<Remedy> remedies,
+      List<WontHelp> wontHelp,
+      List<String> safeRestart) {}
 
   /**
    * @param job the name of another job, if that one is to blame
@@ -86,6 +94,12 @@ public record Report(
       @Nullable Map<String, String> config,
       @Nullable Map<String, String> agentOptions,
       @Nullable Long predictedPeriodMs) {}
+
+  /** A popular change that is useless here, or that loses data anywhere. */
+  public record WontHelp(String change, String why, boolean losesData) {}
+
+  /** How near {@code cleanup}, {@code upload} or {@code duration} came to its limit. */
+  public record Headroom(String of, long usedMs, long limitMs, String summary) {}
 
   /**
    * @param checkpoint null while the trigger is held or refused
