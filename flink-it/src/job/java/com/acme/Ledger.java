@@ -1,0 +1,70 @@
+package com.acme;
+
+import java.util.Collections;
+import org.apache.flink.api.common.state.CheckpointListener;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+
+/** Holds {@code ledgerKb} of operator state, which is one more file in each subtask's snapshot. */
+final class Ledger extends Step implements CheckpointListener {
+  private static final long serialVersionUID = 1;
+
+  private transient boolean restored;
+  private transient boolean crashDue;
+
+  Ledger(Options options) {
+    super(options);
+  }
+
+  @Override
+  public void initializeState(FunctionInitializationContext context) throws Exception {
+    ListState<byte[]> entries =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("entries", byte[].class));
+    entries.update(Collections.singletonList(noise(isGuilty() ? options.number("ledgerKb") : 0)));
+    restored = context.isRestored();
+    if (restored && isGuilty()) {
+      rebuildIndex();
+    }
+  }
+
+  @Override
+  public Order map(Order order) {
+    if (crashDue) {
+      throw new IllegalStateException("Malformed order of customer " + order.customer);
+    }
+    return order;
+  }
+
+  @Override
+  public void snapshotState(FunctionSnapshotContext context) throws InterruptedException {
+    if (isGuilty() && options.hasBegun(context.getCheckpointId())) {
+      flush();
+      balance();
+    }
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) {
+    crashDue = options.has("crashOnce") && !restored && isGuilty() && options.hasBegun(checkpoint);
+  }
+
+  private void rebuildIndex() throws InterruptedException {
+    Thread.sleep(options.number("rebuildMs"));
+  }
+
+  private void flush() throws InterruptedException {
+    Thread.sleep(options.number("flushMs"));
+  }
+
+  private void balance() {
+    long[] accounts = new long[options.number("accounts", 1)];
+    accounts[0] = options.number("imbalance");
+    if (accounts[0] != 0) {
+      throw new IllegalStateException("The books are off by " + accounts[0]);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package com.acme;
+
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
+/** An endless source. Its readers make orders up, so it has no splits to hand out or to store. */
+final class OrderFeed implements Source<Order, SourceSplit, String> {
+  private static final long serialVersionUID = 1;
+
+  private final Options options;
+
+  OrderFeed(Options options) {
+    this.options = options;
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public SourceReader<Order, SourceSplit> createReader(SourceReaderContext context) {
+    return new OrderReader(options, context.getIndexOfSubtask());
+  }
+
+  @Override
+  public SplitEnumerator<SourceSplit, String> createEnumerator(
+      SplitEnumeratorContext<SourceSplit> context) {
+    return new Partitions(options);
+  }
+
+  @Override
+  public SplitEnumerator<SourceSplit, String> restoreEnumerator(
+      SplitEnumeratorContext<SourceSplit> context, String state) {
+    return createEnumerator(context);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<SourceSplit> getSplitSerializer() {
+    return new Constant<>(() -> "orders");
+  }
+
+  @Override
+  public SimpleVersionedSerializer<String> getEnumeratorCheckpointSerializer() {
+    return new Constant<>("");
+  }
+
+  private static final class Constant<T> implements SimpleVersionedSerializer<T> {
+    private final T value;
+
+    Constant(T value) {
+      this.value = value;
+    }
+
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public byte[] serialize(T ignored) {
+      return new byte[0];
+    }
+
+    @Override
+    public T deserialize(int version, byte[] bytes) {
+      return value;
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package com.acme;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.core.io.InputStatus;
+
+/** Emits a trickle of orders or, with {@code flood}, as many as the job takes. */
+final class OrderReader implements SourceReader<Order, SourceSplit> {
+  private static final int TRICKLE_PAUSE_MS = 50;
+  private static final int CUSTOMERS = 256;
+
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+  private final Random random;
+  private final String note;
+  private final boolean flood;
+  private final int hotCustomer;
+  private final int hotPercent;
+  private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
+
+  OrderReader(Options options, int subtask) {
+    random = new Random(subtask);
+    flood = options.has("flood");
+    note = String.join("", Collections.nCopies(flood ? 1000 : 10, "x"));
+    hotCustomer = options.number("hotCustomer");
+    hotPercent = options.has("hotCustomer") ? 90 : 0;
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Completing a future cannot fail.
+  public InputStatus pollNext(ReaderOutput<Order> output) {
+    if (!available.isDone()) {
+      return InputStatus.NOTHING_AVAILABLE;
+    }
+    boolean hot = random.nextInt(100) < hotPercent;
+    output.collect(new Order(hot ? hotCustomer : random.nextInt(CUSTOMERS), note));
+    if (flood) {
+      return InputStatus.MORE_AVAILABLE;
+    }
+    CompletableFuture<Void> next = new CompletableFuture<>();
+    timer.schedule(() -> next.complete(null), TRICKLE_PAUSE_MS, MILLISECONDS);
+    available = next;
+    return InputStatus.NOTHING_AVAILABLE;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return available;
+  }
+
+  @Override
+  public List<SourceSplit> snapshotState(long checkpoint) {
+    return Collections.emptyList();
+  }
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void addSplits(List<SourceSplit> splits) {}
+
+  @Override
+  public void notifyNoMoreSplits() {}
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+  }
+}

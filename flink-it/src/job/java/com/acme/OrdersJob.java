@@ -1,0 +1,68 @@
+package com.acme;
+
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.serialization.SimpleStringEncoder;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.connector.file.sink.FileSink;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
+
+/** {@code order-feed}, a shuffle by customer, then {@code enrich} chained to everything else. */
+public final class OrdersJob {
+  private OrdersJob() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Options options = new Options(arguments);
+    StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
+    DataStream<Order> orders =
+        flink
+            .fromSource(new OrderFeed(options), WatermarkStrategy.noWatermarks(), "order-feed")
+            .keyBy(order -> order.customer, Types.INT);
+    orders = append(orders, "enrich", new Enrich(options));
+    for (int i = 1; i <= options.number("ledgers", 1); i++) {
+      orders = append(orders, i == 1 ? "ledger" : "ledger-" + i, new Ledger(options));
+    }
+    if (options.has("reloadMs")) {
+      orders = append(orders, "rules", new Rules(options));
+    }
+    if (options.has("compactMs")) {
+      orders = append(orders, "journal", new Journal(options));
+    }
+    if (options.has("seenIds")) {
+      orders = append(orders, "dedupe", new Dedupe(options));
+    }
+    if (options.has("cacheEntries")) {
+      orders = append(orders, "cache", new Cache(options));
+    }
+    if (options.has("exportMs")) {
+      orders = append(orders, "export", new Export(options));
+    }
+    if (options.has("manifests")) {
+      orders = append(orders, "manifest", new Manifest(options));
+    }
+    if (options.has("stuckHook")) {
+      orders = append(orders, "audit", new Audit(options));
+    }
+    if (options.has("connectMs")) {
+      orders = orders.transform("billing", orders.getType(), new Billing(options));
+    }
+    if (options.has("archive")) {
+      orders.sinkTo(archive(options.text("archive"))).name("archive");
+    }
+    flink.execute(options.text("name"));
+  }
+
+  private static DataStream<Order> append(
+      DataStream<Order> orders, String name, MapFunction<Order, Order> function) {
+    return orders.map(function).name(name).uid(name);
+  }
+
+  private static FileSink<Order> archive(String directory) {
+    return FileSink.forRowFormat(new Path(directory), new SimpleStringEncoder<Order>())
+        .withRollingPolicy(OnCheckpointRollingPolicy.build())
+        .build();
+  }
+}

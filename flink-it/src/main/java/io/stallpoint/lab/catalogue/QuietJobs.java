@@ -1,0 +1,69 @@
+package io.stallpoint.lab.catalogue;
+
+import static io.stallpoint.lab.cluster.Job.orders;
+import static io.stallpoint.lab.cluster.S3Plugin.HADOOP;
+import static io.stallpoint.lab.cluster.Setup.flink;
+import static io.stallpoint.lab.s3.Fault.STATE;
+import static io.stallpoint.lab.s3.Fault.on;
+import static io.stallpoint.lab.s3.Operation.DELETE_OBJECT;
+import static io.stallpoint.lab.s3.Operation.PUT_OBJECT;
+import static io.stallpoint.lab.s3.Refusal.ACCESS_DENIED;
+import static io.stallpoint.lab.s3.Refusal.SLOW_DOWN;
+import static io.stallpoint.lab.scenario.Expectation.none;
+import static io.stallpoint.lab.scenario.Scenario.scenario;
+import static io.stallpoint.lab.scenario.Suspect.operator;
+
+import io.stallpoint.lab.scenario.Scenario;
+import java.util.List;
+
+/** Healthy jobs, and decoys in which something is slow but innocent. None may raise an alarm. */
+final class QuietJobs {
+  private QuietJobs() {}
+
+  static List<Scenario> all() {
+    return List.of(
+        scenario("healthy", "Nothing is wrong").cluster(flink().intervalSeconds(3)).expect(none()),
+        scenario("healthy-sink", "Nothing is wrong with an at-least-once job that has a FileSink")
+            .cluster(flink().intervalSeconds(3).plugin(HADOOP).atLeastOnce())
+            .job(orders().parallelism(2).archived())
+            .expect(none()),
+        scenario("savepoint", "A healthy RocksDB job on two TaskManagers takes a savepoint")
+            .cluster(flink().version("1.20.5").intervalSeconds(3).taskManagers(2).incremental())
+            .fault(on(PUT_OBJECT).at("^savepoints/").delayMs(400))
+            .after(3, run -> run.flink().savepoint(run.jobId()))
+            .expect(none()),
+        scenario("rescale", "A healthy job is stopped, and restored at half its parallelism")
+            .after(
+                2,
+                run ->
+                    run.submit(orders().parallelism(2).restoredFrom(run.flink().stop(run.jobId()))))
+            .expect(none()),
+        scenario("innocent-deletes", "A cleanup takes longer than the interval, but holds nothing")
+            .cluster(flink().intervalSeconds(3))
+            .fault(on(DELETE_OBJECT).delayMs(250))
+            .expect(none()),
+        scenario("innocent-uploads", "Uploads take half of the interval")
+            .cluster(flink().intervalSeconds(3))
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(650))
+            .expect(none()),
+        scenario("innocent-throttling", "S3 refuses one state upload in ten")
+            .cluster(flink().intervalSeconds(3))
+            .fault(on(PUT_OBJECT).at(STATE).refusePercent(10, SLOW_DOWN))
+            .expect(none()),
+        scenario("min-pause", "A configured pause spaces checkpoints at twice the interval")
+            .cluster(flink().intervalSeconds(1).set("execution.checkpointing.min-pause", "1s"))
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(500))
+            .expect(none()),
+        scenario("denied-deletes", "S3 refuses every delete with 403, so files are left behind")
+            .cluster(flink().intervalSeconds(3))
+            .fault(on(DELETE_OBJECT).refusePercent(100, ACCESS_DENIED))
+            .expect(none().warning("delet")),
+        scenario("unaligned", "One subtask causes backpressure, which unaligned barriers overtake")
+            .cluster(flink().intervalSeconds(3).unaligned())
+            .job(orders().with("flood").with("lookUpMs", 5).with("subtask", 2))
+            .expect(
+                none()
+                    .bottleneck(
+                        operator(TaskStalls.CHAIN).subtask(2).frame("com.acme.Enrich.lookUp"))));
+  }
+}

@@ -1,0 +1,61 @@
+package io.stallpoint.lab.catalogue;
+
+import static io.stallpoint.lab.cluster.Job.orders;
+import static io.stallpoint.lab.cluster.Setup.flink;
+import static io.stallpoint.lab.s3.Fault.METADATA;
+import static io.stallpoint.lab.s3.Fault.STATE;
+import static io.stallpoint.lab.s3.Fault.on;
+import static io.stallpoint.lab.s3.Operation.DELETE_OBJECT;
+import static io.stallpoint.lab.s3.Operation.PUT_OBJECT;
+import static io.stallpoint.lab.scenario.Expectation.stall;
+import static io.stallpoint.lab.scenario.Scenario.scenario;
+import static io.stallpoint.lab.scenario.Suspect.operator;
+
+import io.stallpoint.lab.cluster.Job;
+import io.stallpoint.lab.scenario.Scenario;
+import java.util.List;
+
+/** Stalls in circumstances that make them harder to see. */
+final class RealLife {
+  private RealLife() {}
+
+  static List<Scenario> all() {
+    return List.of(
+        scenario("neighbour", "Another job's deletes fill the pool that handles this job's acks")
+            .cluster(flink().version("1.20.5").set("jobmanager.io-pool.size", 2))
+            .job(orders().parallelism(2))
+            .beside(
+                Job.named("invoices")
+                    .parallelism(2)
+                    .with("ledgers", 8)
+                    .set("state.checkpoints.dir", "s3://lab/invoices"))
+            .fault(on(DELETE_OBJECT).at("^invoices/").delayMs(700))
+            .expect(stall("deletion", "pool-saturated").mention("invoices")),
+        scenario("no-agent", "A snapshot takes 5 s on a TaskManager that has no agent")
+            .cluster(flink().withoutAgent("tm-1"))
+            .job(orders().with("flushMs", 5000).with("subtask", 1))
+            .expect(
+                stall("snapshot").culprit(operator(TaskStalls.CHAIN).subtask(1)).warning("agent")),
+        scenario("skewed-clock", "Uploads are slow, and one TaskManager's clock is 90 s ahead")
+            .cluster(flink().taskManagers(2).clockOffsetSeconds("tm-2", 90))
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(2500))
+            .expect(stall("upload", "slow-storage")),
+        scenario("changing-cause", "Slow uploads recover, and the metadata write becomes slow")
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(2500))
+            .after(
+                2,
+                run -> {
+                  run.s3().heal();
+                  run.s3().inject(on(PUT_OBJECT).at(METADATA).delayMs(4300));
+                })
+            .patienceSeconds(35)
+            .expect(stall("coordination", "metadata-write").earlier("upload")),
+        scenario("two-causes", "A snapshot takes 5 s, and its upload 2 s more")
+            .job(orders().with("flushMs", 5000).with("subtask", 1))
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(1000))
+            .expect(
+                stall("snapshot", "user-code")
+                    .culprit(operator("ledger").subtask(1).frame("com.acme.Ledger.flush"))
+                    .runnerUp("upload")));
+  }
+}

@@ -1,0 +1,62 @@
+package io.stallpoint.lab.cluster;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Has Maven fetch what a run needs, the first time that it is needed. */
+final class Artifacts {
+  private static final Path CACHE = Project.TARGET.resolve("runtimes");
+
+  private Artifacts() {}
+
+  static String flinkClassPath(String version) throws IOException, InterruptedException {
+    return classPath("flink-" + version, "-Pflink", "-Dflink.version=" + version);
+  }
+
+  static List<Path> s3ClientJars() throws IOException, InterruptedException {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(classPath("s3-client", "-Ps3-client"))
+        .map(Path::of)
+        .toList();
+  }
+
+  /** A {@code plugins/} folder that holds this plugin alone. */
+  static Path pluginsFolder(S3Plugin plugin, String version)
+      throws IOException, InterruptedException {
+    Path plugins = CACHE.resolve(plugin.artifactId() + "-" + version);
+    if (!Files.isDirectory(plugins)) {
+      Path download = Files.createTempDirectory(Files.createDirectories(CACHE), "download");
+      maven(
+          List.of(
+              "dependency:copy",
+              "-Dartifact=org.apache.flink:" + plugin.artifactId() + ":" + version,
+              "-DoutputDirectory=" + download.resolve("s3")));
+      Files.move(download, plugins);
+    }
+    return plugins;
+  }
+
+  private static String classPath(String name, String... selection)
+      throws IOException, InterruptedException {
+    Path file = CACHE.resolve(name + ".classpath");
+    if (!Files.exists(file)) {
+      List<String> arguments = new ArrayList<>(List.of(selection));
+      arguments.addAll(List.of("dependency:build-classpath", "-Dmdep.outputFile=" + file));
+      maven(arguments);
+    }
+    return Files.readString(file).strip();
+  }
+
+  private static void maven(List<String> arguments) throws IOException, InterruptedException {
+    Path pom = Project.ROOT.resolve("flink-it/runtime/pom.xml");
+    List<String> command = new ArrayList<>(List.of("mvn", "--batch-mode", "-f", pom.toString()));
+    command.addAll(arguments);
+    Path log = Files.createDirectories(CACHE).resolve("maven.log");
+    Child.logged(new ProcessBuilder(command), log).awaitSuccess();
+  }
+}

@@ -1,0 +1,68 @@
+package io.stallpoint.lab.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The packaged collector. One thread starts and ends it, and any may read its report. */
+public final class Collector implements AutoCloseable {
+  private final Folder folder;
+  private final JsonClient api = new JsonClient(Ports.free());
+  private @Nullable Child server;
+
+  public Collector(Folder folder) throws IOException {
+    this.folder = folder;
+  }
+
+  public String url() {
+    return api.url();
+  }
+
+  /** Starts {@code serve} without waiting for it. */
+  public void start() throws IOException {
+    ProcessBuilder serve =
+        command("serve", "--port", "" + api.port(), "--data", folder.data().toString());
+    server = Child.logged(serve, folder.log("collector"));
+  }
+
+  public void awaitReady() {
+    if (server != null) {
+      server.awaitReady(() -> report().has("schema"));
+    }
+  }
+
+  public JsonNode report() throws IOException, InterruptedException {
+    return api.get("/api/v1/report");
+  }
+
+  /** Hands the lab's own output to {@code report}, so that it can tell a terminal from a pipe. */
+  public void printReport() throws IOException, InterruptedException {
+    new Child(command("report", "--url", url()).inheritIO()).awaitSuccess();
+  }
+
+  /** Writes {@code report.txt} as of the given instant, from the data folder. */
+  public void saveReport(Instant until) throws IOException, InterruptedException {
+    ProcessBuilder report =
+        command("report", "--data", folder.data().toString(), "--until", "" + until.toEpochMilli())
+            .redirectOutput(folder.root().resolve("report.txt").toFile())
+            .redirectError(Redirect.appendTo(folder.log("collector").toFile()));
+    new Child(report).awaitSuccess();
+  }
+
+  private static ProcessBuilder command(String... arguments) {
+    List<String> all = new ArrayList<>(List.of("-jar", Project.collectorJar().toString()));
+    all.addAll(List.of(arguments));
+    return Child.java(Child.OWN_JAVA_HOME, all);
+  }
+
+  @Override
+  public void close() {
+    if (server != null) {
+      server.close();
+    }
+  }
+}

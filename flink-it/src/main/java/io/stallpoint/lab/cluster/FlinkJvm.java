@@ -1,0 +1,111 @@
+package io.stallpoint.lab.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Starts a JVM on Flink's class path, as the distribution's scripts would. */
+final class FlinkJvm {
+  private static final List<String> OPENED_PACKAGES =
+      List.of(
+          "java.io",
+          "java.lang",
+          "java.lang.reflect",
+          "java.net",
+          "java.nio",
+          "java.text",
+          "java.time",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "java.util.concurrent.locks",
+          "sun.net.util",
+          "sun.nio.ch");
+
+  private final Setup setup;
+  private final Folder folder;
+  private final String classPath;
+  private final Path plugins;
+  private final String agentOptions;
+
+  FlinkJvm(Setup setup, Folder folder, String collectorUrl)
+      throws IOException, InterruptedException {
+    this.setup = setup;
+    this.folder = folder;
+    classPath = Artifacts.flinkClassPath(setup.flinkVersion);
+    plugins = Artifacts.pluginsFolder(setup.plugin, setup.pluginVersion());
+    Map<String, String> options = new LinkedHashMap<>();
+    options.put("collector", collectorUrl);
+    options.put("cluster", "lab");
+    options.put("spool", folder.spool().toString());
+    options.putAll(setup.agentOptions);
+    agentOptions = options.entrySet().stream().map(Object::toString).collect(joining(","));
+  }
+
+  /** Starts a JobManager or TaskManager, with settings that hold for it alone. */
+  Child startFlink(String process, String mainClass, Map<String, ?> settings) throws IOException {
+    List<String> arguments = new ArrayList<>(setup.jvmOptions);
+    if (setup.hasAgent.test(process)) {
+      arguments.add("-javaagent:" + Project.agentJar() + "=" + agentOptions);
+    }
+    arguments.addAll(List.of(mainClass, "--configDir", folder.root().toString()));
+    settings.forEach((key, value) -> arguments.add("-D" + key + "=" + value));
+    return start(process, arguments);
+  }
+
+  Child start(String process, List<String> rest) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("-Xms256m", "-Xmx512m", "-cp", classPath));
+    // Java 8 has no modules to open.
+    arguments.add("-XX:+IgnoreUnrecognizedVMOptions");
+    OPENED_PACKAGES.forEach(
+        name -> arguments.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    // Class loading would otherwise ask for several full collections during the start.
+    arguments.add("-XX:MetaspaceSize=256m");
+    arguments.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.scratch().resolve(process)));
+    arguments.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
+    arguments.add("-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS");
+    arguments.add("-Dorg.slf4j.simpleLogger.showShortLogName=true");
+    arguments.addAll(rest);
+    ProcessBuilder builder = Child.java(setup.javaHome, arguments);
+    builder.environment().put("FLINK_PLUGINS_DIR", plugins.toString());
+    Integer offsetSeconds = setup.clockOffsetsSeconds.get(process);
+    if (offsetSeconds != null) {
+      builder.environment().putAll(shiftedClock(offsetSeconds));
+    }
+    return Child.logged(builder, folder.log(process));
+  }
+
+  void attachAgent(Child target) throws IOException, InterruptedException {
+    List<String> arguments =
+        List.of("-jar", Project.agentJar().toString(), "attach", "" + target.pid(), agentOptions);
+    Child.logged(Child.java(setup.javaHome, arguments), folder.log("attach")).awaitSuccess();
+  }
+
+  private static Map<String, String> shiftedClock(int seconds) throws IOException {
+    try (Stream<Path> folders = Files.list(Path.of("/usr/lib"))) {
+      Path library =
+          Stream.concat(Stream.of(Path.of("/usr/lib")), folders)
+              .map(folder -> folder.resolve("faketime/libfaketime.so.1"))
+              .filter(Files::exists)
+              .findFirst()
+              .orElseThrow(() -> new IOException("A skewed clock needs the package libfaketime"));
+      return Map.of(
+          "LD_PRELOAD",
+          library.toString(),
+          "FAKETIME",
+          String.format("%+d", seconds),
+          "FAKETIME_DONT_FAKE_MONOTONIC",
+          "1",
+          // With this workaround on, the JVM's timed waits return at once.
+          "FAKETIME_FORCE_MONOTONIC_FIX",
+          "0");
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.stallpoint.lab.cluster;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** One submission of {@code com.acme.OrdersJob}, at parallelism 4 unless changed. */
+public final class Job {
+  final Map<String, String> arguments = new LinkedHashMap<>();
+  final Map<String, String> settings = new LinkedHashMap<>();
+  final Map<String, Object> request = new LinkedHashMap<>();
+  private final String name;
+  private int parallelism = 4;
+
+  private Job(String name) {
+    this.name = name;
+    arguments.put("name", name);
+  }
+
+  public static Job named(String name) {
+    return new Job(name);
+  }
+
+  public static Job orders() {
+    return named("orders");
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public int parallelism() {
+    return parallelism;
+  }
+
+  public Job parallelism(int parallelism) {
+    this.parallelism = parallelism;
+    return this;
+  }
+
+  /** One of the job's arguments. Its operators say what they mean. */
+  public Job with(String argument, Object value) {
+    arguments.put(argument, value.toString());
+    return this;
+  }
+
+  public Job with(String flag) {
+    return with(flag, true);
+  }
+
+  /** Ends the job in a FileSink named {@code archive}, which needs a plugin other than Presto. */
+  public Job archived() {
+    return with("archive", "s3://lab/archive");
+  }
+
+  /** A key of Flink's configuration, for this job alone. */
+  public Job set(String key, Object value) {
+    settings.put(key, value.toString());
+    return this;
+  }
+
+  public Job restoredFrom(String savepoint) {
+    request.put("savepointPath", savepoint);
+    return this;
+  }
+}

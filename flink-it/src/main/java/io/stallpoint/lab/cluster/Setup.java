@@ -1,0 +1,139 @@
+package io.stallpoint.lab.cluster;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster that a run asks for. Unless changed, it is Flink 1.17.0 with the Presto plugin, a
+ * checkpoint every 2 s, and the processes {@code jm} and {@code tm-1}, both with the agent.
+ */
+public final class Setup {
+  final Map<String, String> settings = new LinkedHashMap<>();
+  final Map<String, String> agentOptions = new LinkedHashMap<>();
+  final Map<String, Integer> clockOffsetsSeconds = new HashMap<>();
+  final List<String> jvmOptions = new ArrayList<>();
+  String flinkVersion = "1.17.0";
+  S3Plugin plugin = S3Plugin.PRESTO;
+  Path javaHome = Child.OWN_JAVA_HOME;
+  Predicate<String> hasAgent = process -> true;
+  int taskManagers = 1;
+  boolean zooKeeper;
+  long linkBytesPerSecond;
+  private @Nullable String pluginVersion;
+
+  private Setup() {}
+
+  public static Setup flink() {
+    return new Setup();
+  }
+
+  public Setup version(String flinkVersion) {
+    this.flinkVersion = flinkVersion;
+    return this;
+  }
+
+  public Setup plugin(S3Plugin plugin) {
+    this.plugin = plugin;
+    return this;
+  }
+
+  public Setup pluginVersion(String pluginVersion) {
+    this.pluginVersion = pluginVersion;
+    return this;
+  }
+
+  String pluginVersion() {
+    return pluginVersion == null ? plugin.versionFor(flinkVersion) : pluginVersion;
+  }
+
+  /** The JDK that Flink runs on. */
+  public Setup javaHome(Path javaHome) {
+    this.javaHome = javaHome;
+    return this;
+  }
+
+  /** An option for each of Flink's JVMs. */
+  public Setup jvmOption(String option) {
+    jvmOptions.add(option);
+    return this;
+  }
+
+  /** They are {@code tm-1}, {@code tm-2} and so on, and share the slots evenly. */
+  public Setup taskManagers(int count) {
+    taskManagers = count;
+    return this;
+  }
+
+  public Setup zooKeeper() {
+    zooKeeper = true;
+    return this;
+  }
+
+  /** Limits the records' way from one TaskManager to another. */
+  public Setup linkKilobytesPerSecond(int rate) {
+    linkBytesPerSecond = rate * 1000L;
+    return this;
+  }
+
+  /** Shifts one process's wall clock, and leaves its monotonic clock alone. Needs libfaketime. */
+  public Setup clockOffsetSeconds(String process, int seconds) {
+    clockOffsetsSeconds.put(process, seconds);
+    return this;
+  }
+
+  /** A key of Flink's configuration. */
+  public Setup set(String key, Object value) {
+    settings.put(key, value.toString());
+    return this;
+  }
+
+  public Setup intervalSeconds(int seconds) {
+    return set("execution.checkpointing.interval", seconds + "s");
+  }
+
+  public Setup timeoutSeconds(int seconds) {
+    return set("execution.checkpointing.timeout", seconds + "s");
+  }
+
+  public Setup atLeastOnce() {
+    return set("execution.checkpointing.mode", "AT_LEAST_ONCE");
+  }
+
+  public Setup unaligned() {
+    return set("execution.checkpointing.unaligned.enabled", true);
+  }
+
+  public Setup rocksDb() {
+    return set("state.backend.type", "rocksdb");
+  }
+
+  public Setup incremental() {
+    return rocksDb().set("state.backend.incremental", true);
+  }
+
+  /** State below this size travels in the acknowledgement. Unless set, all state is in files. */
+  public Setup inlineBelow(String size) {
+    return set("state.storage.fs.memory-threshold", size);
+  }
+
+  public Setup agentOption(String key, String value) {
+    agentOptions.put(key, value);
+    return this;
+  }
+
+  public Setup withoutAgent(String process) {
+    hasAgent = hasAgent.and(Predicate.not(process::equals));
+    return this;
+  }
+
+  public Setup withoutAgents() {
+    hasAgent = process -> false;
+    return this;
+  }
+}

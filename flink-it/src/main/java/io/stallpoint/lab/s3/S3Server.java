@@ -1,0 +1,80 @@
+package io.stallpoint.lab.s3;
+
+import java.lang.reflect.Field;
+import java.net.URI;
+import java.util.Map;
+import java.util.TreeMap;
+import org.gaul.s3proxy.AuthenticationType;
+import org.gaul.s3proxy.S3Proxy;
+import org.gaul.shaded.org.eclipse.jetty.server.Server;
+import org.gaul.shaded.org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jclouds.ContextBuilder;
+import org.jclouds.blobstore.BlobStoreContext;
+import org.jclouds.blobstore.TransientApiMetadata;
+import org.jclouds.blobstore.domain.BlobMetadata;
+
+/** S3Proxy on loopback, with one bucket in memory. Any thread may use it. */
+public final class S3Server implements AutoCloseable {
+  public static final String BUCKET = "lab";
+  public static final String ACCESS_KEY = "lab-access-key";
+  public static final String SECRET_KEY = "lab-secret-key";
+
+  private final BlobStoreContext objects =
+      ContextBuilder.newBuilder(new TransientApiMetadata()).build(BlobStoreContext.class);
+  private final FaultHandler handler = new FaultHandler(this::sizeOf);
+  private final S3Proxy proxy;
+
+  public S3Server() throws Exception {
+    objects.getBlobStore().createContainerInLocation(null, BUCKET);
+    proxy =
+        S3Proxy.builder()
+            .blobStore(objects.getBlobStore())
+            .endpoint(URI.create("http://127.0.0.1:0"))
+            .awsAuthentication(AuthenticationType.AWS_V2_OR_V4, ACCESS_KEY, SECRET_KEY)
+            .ignoreUnknownHeaders(true)
+            .jettyMaxThreads(500)
+            .build();
+    // S3Proxy has no place for a filter, and a proxy in front of it would double the work.
+    Field field = S3Proxy.class.getDeclaredField("server");
+    field.setAccessible(true);
+    Server jetty = (Server) field.get(proxy);
+    jetty.insertHandler(handler);
+    // Requests that a fault is holding are not worth waiting for at the end.
+    ((QueuedThreadPool) jetty.getThreadPool()).setStopTimeout(100);
+    proxy.start();
+  }
+
+  public URI endpoint() {
+    return URI.create("http://127.0.0.1:" + proxy.getPort());
+  }
+
+  public void inject(Fault fault) {
+    handler.faults.add(fault);
+  }
+
+  /** Removes every fault. */
+  public void heal() {
+    handler.faults.clear();
+  }
+
+  /** The requests that have arrived, refused ones included, by S3's name for the operation. */
+  public Map<String, Long> counts() {
+    return new TreeMap<>(handler.counts);
+  }
+
+  private long sizeOf(String key) {
+    BlobMetadata object = objects.getBlobStore().blobMetadata(BUCKET, key);
+    return object == null ? 0 : object.getContentMetadata().getContentLength();
+  }
+
+  @Override
+  public void close() {
+    try {
+      proxy.stop();
+    } catch (Exception e) {
+      throw new IllegalStateException("The S3 server did not stop", e);
+    } finally {
+      objects.close();
+    }
+  }
+}

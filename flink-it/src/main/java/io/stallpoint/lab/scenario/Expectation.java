@@ -1,0 +1,135 @@
+package io.stallpoint.lab.scenario;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.stallpoint.lab.cluster.FlinkRest;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+
+/** What the report must say about a scenario's job. */
+public final class Expectation {
+  static final String NONE = "none";
+
+  private static final double MAX_UNEXPLAINED_SHARE = 0.05;
+
+  private final ObjectNode fields = JsonNodeFactory.instance.objectNode();
+  private Suspect culprit = new Suspect();
+  private Suspect bottleneck = new Suspect();
+
+  private Expectation() {}
+
+  /** No alarm at any time, for any job. */
+  public static Expectation none() {
+    return stall(NONE);
+  }
+
+  /** This stall, whatever its reason. */
+  public static Expectation stall(String stall) {
+    return new Expectation().with("stall", stall);
+  }
+
+  public static Expectation stall(String stall, String reason) {
+    return stall(stall).with("reason", reason);
+  }
+
+  public Expectation culprit(Suspect culprit) {
+    this.culprit = culprit;
+    return this;
+  }
+
+  public Expectation bottleneck(Suspect bottleneck) {
+    this.bottleneck = bottleneck;
+    return this;
+  }
+
+  /** A warning must contain this text, in upper or lower case. */
+  public Expectation warning(String text) {
+    return with("warning", text);
+  }
+
+  /** The verdict must contain this text. */
+  public Expectation mention(String text) {
+    return with("mention", text);
+  }
+
+  /** This stall must have been the verdict before. */
+  public Expectation earlier(String stall) {
+    return with("earlier", stall);
+  }
+
+  /** This stall must have the second largest share of the ledger. */
+  public Expectation runnerUp(String stall) {
+    return with("runnerUp", stall);
+  }
+
+  private Expectation with(String field, String value) {
+    fields.put(field, value);
+    return this;
+  }
+
+  private String field(String name) {
+    return fields.path(name).asText();
+  }
+
+  public boolean isQuiet() {
+    return field("stall").equals(NONE);
+  }
+
+  void locateSuspects(FlinkRest flink, String jobId) {
+    culprit.locate(flink, jobId);
+    bottleneck.locate(flink, jobId);
+  }
+
+  /** How the report falls short, given the stalls that have been the verdict so far. */
+  List<String> misses(Reading reading, Collection<String> stallsSeen) {
+    List<String> misses = new ArrayList<>();
+    if (!reading.stall().equals(field("stall"))
+        || (fields.has("reason") && !reading.reason().equals(field("reason")))) {
+      misses.add("the verdict is not " + this);
+    }
+    misses.addAll(culprit.misses("culprit", reading.verdict().path("culprit")));
+    misses.addAll(bottleneck.misses("bottleneck", reading.job().path("bottleneck")));
+    if (isQuiet()) {
+      stallsSeen.stream()
+          .filter(stall -> !stall.equals(NONE))
+          .forEach(stall -> misses.add("there was a false alarm: " + stall));
+    } else if (reading.unexplainedShare() > MAX_UNEXPLAINED_SHARE) {
+      misses.add("too much of the ledger is unexplained");
+    }
+    if (!contains(reading.report().findValues("warnings"), field("warning"))) {
+      misses.add("no warning mentions " + field("warning"));
+    }
+    if (!contains(List.of(reading.verdict()), field("mention"))) {
+      misses.add("the verdict does not mention " + field("mention"));
+    }
+    if (fields.has("earlier") && !stallsSeen.contains(field("earlier"))) {
+      misses.add("the verdict was never " + field("earlier"));
+    }
+    if (fields.has("runnerUp") && reading.stallsByShare().indexOf(field("runnerUp")) != 1) {
+      misses.add("the second cause is not " + field("runnerUp"));
+    }
+    return misses;
+  }
+
+  private static boolean contains(List<JsonNode> nodes, String text) {
+    return nodes.toString().toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT));
+  }
+
+  /** The culprit's fields stand beside the verdict's, and the bottleneck's in an object. */
+  public ObjectNode toJson() {
+    ObjectNode json = fields.deepCopy();
+    json.setAll(culprit.fields);
+    if (!bottleneck.fields.isEmpty()) {
+      json.set("bottleneck", bottleneck.fields);
+    }
+    return json;
+  }
+
+  @Override
+  public String toString() {
+    return field("stall") + (fields.has("reason") ? "/" + field("reason") : "");
+  }
+}
