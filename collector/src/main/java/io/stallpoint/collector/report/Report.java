@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * epoch milliseconds.
  *
  * @param jobs worst first
+ * @param requestTotals the requests summed over each cluster's processes, with {@code *} as process
  */
 public record Report(
     int schema,
@@ -17,6 +18,7 @@ public record Report(
     long untilAtMs,
     List<Job> jobs,
     List<Request> requests,
+    List<Request> requestTotals,
     List<Process> processes) {
 
   public static final int SCHEMA = 1;

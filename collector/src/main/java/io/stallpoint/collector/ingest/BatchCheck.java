@@ -1,0 +1,169 @@
+package io.stallpoint.collector.ingest;
+
+import io.stallpoint.wire.Acks;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.HookStatus;
+import io.stallpoint.wire.Input;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Load;
+import io.stallpoint.wire.Location;
+import io.stallpoint.wire.OperatorTime;
+import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Requests;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stack;
+import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.TaskLoad;
+import io.stallpoint.wire.Thrown;
+import io.stallpoint.wire.Vertex;
+import io.stallpoint.wire.VertexAcks;
+import java.util.Collection;
+import java.util.List;
+
+/** Holds a parsed batch to the {@link Limits}, so that later stages can trust what is stored. */
+final class BatchCheck {
+  /** Flink's own upper bound. */
+  private static final int MAX_PARALLELISM = 1 << 15;
+
+  private BatchCheck() {}
+
+  static void check(Batch batch) throws BadBatchException {
+    if (batch.getSequence() < 1 || batch.getSequence() == Long.MAX_VALUE) {
+      throw BadBatchException.malformed("the batch has no valid sequence number");
+    }
+    if (batch.getSealedAtUs() == 0) {
+      throw BadBatchException.malformed("the batch does not say when it was sealed");
+    }
+    instants(batch.getSealedAtUs(), Math.abs(batch.getClock().getOffsetUs()));
+    if (batch.getRequestsCount() > Limits.SERIES_PER_AGENT) {
+      throw BadBatchException.tooLarge("the batch", Limits.SERIES_PER_AGENT, "request series");
+    }
+    check(batch.getContext());
+    for (Job job : batch.getJobsList()) {
+      check(job);
+    }
+    for (Span span : batch.getSpansList()) {
+      check(span);
+    }
+    for (Acks acks : batch.getAcksList()) {
+      ids(acks.getJob());
+      for (VertexAcks vertex : acks.getVerticesList()) {
+        ids(vertex.getVertex());
+        subtasks(vertex.getArrivedMsCount());
+      }
+    }
+    for (Requests requests : batch.getRequestsList()) {
+      ids(requests.getOperation());
+      Latencies.check(requests.getLatencyUs());
+    }
+    for (Load load : batch.getLoadsList()) {
+      ids(load.getJob());
+      instants(load.getStartUs(), load.getEndUs());
+      for (TaskLoad task : load.getTasksList()) {
+        ids(task.getTask().getVertex());
+        subtasks(task.getTask().getSubtask());
+      }
+    }
+    for (StackSamples samples : batch.getStacksList()) {
+      check(samples);
+    }
+    for (Pause pause : batch.getPausesList()) {
+      instants(pause.getStartUs(), pause.getEndUs());
+    }
+  }
+
+  private static void check(Context context) throws BadBatchException {
+    ids(context.getCluster(), context.getProcess(), context.getHost());
+    ids(context.getAgentVersion(), context.getFlinkVersion(), context.getJavaVersion());
+    instants(context.getStartedAtUs());
+    texts(context.getConfigurationMap().keySet());
+    texts(context.getConfigurationMap().values());
+    texts(context.getFileSystemsList());
+    for (HookStatus hook : context.getHooksList()) {
+      ids(hook.getGroup());
+      texts(hook.getDetail());
+    }
+  }
+
+  private static void check(Job job) throws BadBatchException {
+    ids(job.getId(), job.getScheduler(), job.getEndStatus());
+    texts(job.getName(), job.getStateBackend());
+    instants(job.getSeenAtUs(), job.getEndedAtUs());
+    for (Vertex vertex : job.getVerticesList()) {
+      ids(vertex.getId());
+      texts(vertex.getName());
+      subtasks(vertex.getParallelism());
+      for (Input input : vertex.getInputsList()) {
+        ids(input.getVertex());
+      }
+    }
+    for (Location location : job.getLocationsList()) {
+      ids(location.getProcess(), location.getHost());
+    }
+  }
+
+  private static void check(Span span) throws BadBatchException {
+    ids(span.getJob(), span.getTask().getVertex(), span.getCleanup().getPool());
+    subtasks(span.getTask().getSubtask());
+    instants(span.getQueuedAtUs(), span.getStartUs(), span.getEndUs());
+    texts(span.getStorage().getLastError(), span.getFailure().getReason());
+    for (OperatorTime operator : span.getOperatorsList()) {
+      texts(operator.getName());
+    }
+    for (Thrown thrown : span.getFailure().getCausesList()) {
+      texts(thrown.getType(), thrown.getMessage());
+      texts(thrown.getFramesList());
+    }
+  }
+
+  private static void check(StackSamples samples) throws BadBatchException {
+    ids(samples.getJob(), samples.getTask().getVertex());
+    subtasks(samples.getTask().getSubtask());
+    instants(samples.getFirstAtUs(), samples.getLastAtUs());
+    check(samples.getStack());
+    check(samples.getLockOwner());
+    for (Stack helper : samples.getHelpersList()) {
+      check(helper);
+    }
+  }
+
+  private static void check(Stack stack) throws BadBatchException {
+    texts(stack.getThread(), stack.getState());
+    texts(stack.getFramesList());
+  }
+
+  private static void subtasks(int number) throws BadBatchException {
+    if (number < 0 || number > MAX_PARALLELISM) {
+      throw BadBatchException.tooLarge("a vertex", MAX_PARALLELISM, "subtasks");
+    }
+  }
+
+  private static void instants(long... instantsUs) throws BadBatchException {
+    for (long instantUs : instantsUs) {
+      if (instantUs < 0 || instantUs > Limits.LATEST_INSTANT_US) {
+        throw BadBatchException.malformed("an instant lies outside the years 1970 to 2199");
+      }
+    }
+  }
+
+  private static void ids(String... ids) throws BadBatchException {
+    for (String id : ids) {
+      if (id.length() > Limits.ID_CHARS) {
+        throw BadBatchException.tooLarge("an id", Limits.ID_CHARS, "characters");
+      }
+    }
+  }
+
+  private static void texts(String... texts) throws BadBatchException {
+    texts(List.of(texts));
+  }
+
+  private static void texts(Collection<String> texts) throws BadBatchException {
+    for (String text : texts) {
+      if (text.length() > Limits.TEXT_CHARS) {
+        throw BadBatchException.tooLarge("a string", Limits.TEXT_CHARS, "characters");
+      }
+    }
+  }
+}

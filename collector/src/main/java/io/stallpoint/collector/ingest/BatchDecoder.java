@@ -1,0 +1,33 @@
+package io.stallpoint.collector.ingest;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.stallpoint.wire.Batch;
+
+/** The one way in: every batch, sent or spooled, is decoded here. */
+public final class BatchDecoder {
+  private static final int BYTES_PER_PART = 64;
+
+  private BatchDecoder() {}
+
+  /** The batch's size, or more if it has many small parts: a measure of the heap it will take. */
+  public static int weightBytes(byte[] serialized) {
+    int parts = Math.min(Parts.count(serialized), Limits.PARTS);
+    return Math.max(serialized.length, parts * BYTES_PER_PART);
+  }
+
+  public static Batch decode(byte[] serialized) throws BadBatchException {
+    if (serialized.length > Limits.DECOMPRESSED_BYTES) {
+      throw BadBatchException.tooLarge("the batch", Limits.DECOMPRESSED_BYTES, "bytes");
+    }
+    if (Parts.count(serialized) > Limits.PARTS) {
+      throw BadBatchException.tooLarge("the batch", Limits.PARTS, "messages and strings");
+    }
+    try {
+      Batch batch = Batch.parseFrom(serialized);
+      BatchCheck.check(batch);
+      return batch;
+    } catch (InvalidProtocolBufferException e) {
+      throw BadBatchException.malformed("not a serialized Batch: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.stallpoint.collector.report;
+
+import io.stallpoint.collector.ingest.Latencies;
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.RequestSums;
+import io.stallpoint.wire.Purpose;
+import io.stallpoint.wire.Requests;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.HdrHistogram.Histogram;
+
+/** The report's storage requests. Percentiles come from merged histograms. */
+public final class RequestRows {
+  /** The process of a row that adds up a whole cluster. */
+  public static final String ALL_PROCESSES = "*";
+
+  private record Key(String cluster, String process, String purpose, String operation) {}
+
+  private static final Comparator<Key> ORDER =
+      Comparator.comparing(Key::cluster)
+          .thenComparing(Key::process)
+          .thenComparing(Key::purpose)
+          .thenComparing(Key::operation);
+
+  private RequestRows() {}
+
+  /** A row for each process, purpose and operation, over all incarnations of the process. */
+  public static List<Report.Request> of(Evidence evidence) {
+    return rows(evidence, run -> run.context().getProcess());
+  }
+
+  /** A row for each cluster, purpose and operation. */
+  public static List<Report.Request> totals(Evidence evidence) {
+    return rows(evidence, run -> ALL_PROCESSES);
+  }
+
+  public static String name(Purpose purpose) {
+    return switch (purpose) {
+      case RESTORING -> "restore";
+      case UNRECOGNIZED -> "other";
+      default -> purpose.name().toLowerCase(Locale.ROOT);
+    };
+  }
+
+  private static List<Report.Request> rows(Evidence evidence, Function<AgentRun, String> process) {
+    Map<List<String>, Long> lastHeardUs = new HashMap<>();
+    evidence.runs().forEach(run -> lastHeardUs.merge(identity(run), run.heardUntilUs(), Math::max));
+    Map<Key, List<Requests>> series = new TreeMap<>(ORDER);
+    for (AgentRun run : evidence.runs()) {
+      boolean current =
+          !run.ended() && run.heardUntilUs() == lastHeardUs.getOrDefault(identity(run), 0L);
+      for (Requests requests : run.requests()) {
+        Key key =
+            new Key(
+                run.context().getCluster(),
+                process.apply(run),
+                name(requests.getPurpose()),
+                requests.getOperation());
+        series
+            .computeIfAbsent(key, unused -> new ArrayList<>())
+            .add(current ? requests : requests.toBuilder().clearInFlight().build());
+      }
+    }
+    return series.entrySet().stream().map(e -> row(e.getKey(), e.getValue())).toList();
+  }
+
+  private static List<String> identity(AgentRun run) {
+    return List.of(run.context().getCluster(), run.context().getProcess());
+  }
+
+  private static Report.Request row(Key key, List<Requests> parts) {
+    Requests sum = RequestSums.sum(parts);
+    Histogram latencies = Latencies.decode(sum.getLatencyUs());
+    return new Report.Request(
+        key.cluster(),
+        key.process(),
+        key.operation(),
+        key.purpose(),
+        sum.getCalls(),
+        sum.getAttempts(),
+        sum.getThrottled(),
+        sum.getErrors(),
+        sum.getBytes(),
+        ms(sum.getBackoffUs()),
+        ms(sum.getPoolWaitUs()),
+        ms(latencies.getValueAtPercentile(50)),
+        ms(latencies.getValueAtPercentile(99)),
+        ms(latencies.getMaxValue()),
+        parts.stream().mapToInt(Requests::getInFlight).sum(),
+        parts.stream()
+            .filter(part -> part.getInFlight() > 0)
+            .map(part -> ms(part.getOldestInFlightUs()))
+            .max(Comparator.naturalOrder())
+            .orElse(null));
+  }
+
+  private static long ms(long us) {
+    return (us + 500) / 1000;
+  }
+}

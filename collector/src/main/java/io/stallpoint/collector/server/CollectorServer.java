@@ -1,0 +1,109 @@
+package io.stallpoint.collector.server;
+
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Header;
+import io.stallpoint.collector.report.Query;
+import io.stallpoint.collector.report.ReportJson;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.GroupCommit;
+import io.stallpoint.collector.store.Store;
+import io.stallpoint.wire.Batch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
+import java.util.function.Consumer;
+
+/** The routes, and the server's life. Any thread may call it. */
+public final class CollectorServer implements AutoCloseable {
+  public static final String REPORT_PATH = "/api/v1/report";
+  private static final String HEALTH_PATH = "/healthz";
+
+  private final Listener listener;
+  private final Javalin javalin;
+
+  private CollectorServer(Listener listener, Javalin javalin) {
+    this.listener = listener;
+    this.javalin = javalin;
+  }
+
+  public static CollectorServer start(Store store, Listener listener, Access access)
+      throws IOException {
+    return start(store, new GroupCommit(store)::add, listener, access);
+  }
+
+  static CollectorServer start(
+      Store store, Consumer<Batch> commit, Listener listener, Access access) throws IOException {
+    try {
+      Javalin javalin =
+          Javalin.start(
+              config -> {
+                listen(config, listener);
+                config.routes.before(request -> guard(request, access));
+                routes(config.routes, store, commit);
+              });
+      return new CollectorServer(listener, javalin);
+    } catch (RuntimeException e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof BindException refused) {
+          throw refused;
+        }
+      }
+      throw e;
+    }
+  }
+
+  public String url() {
+    return listener.url(javalin.port());
+  }
+
+  @Override
+  public void close() {
+    javalin.stop();
+  }
+
+  private static void routes(RoutesConfig routes, Store store, Consumer<Batch> commit) {
+    LiveEvidence live = new LiveEvidence(store);
+    new Failures().register(routes);
+    routes.get(HEALTH_PATH, request -> request.result("ok\n"));
+    routes.post(IngestRoute.PATH, new IngestRoute(commit));
+    routes.get(REPORT_PATH, request -> report(request, live));
+  }
+
+  private static void report(Context request, LiveEvidence live) {
+    Query query = LiveEvidence.query(request);
+    String json = ReportJson.compact(query.narrow(live.use(query.range(), Reports::assemble)));
+    request.contentType("application/json; charset=utf-8").result(json);
+  }
+
+  /** Any route that is not named here needs a reader. */
+  private static void guard(Context request, Access access) {
+    request.header(Header.X_CONTENT_TYPE_OPTIONS, "nosniff");
+    request.header(Header.CACHE_CONTROL, "no-store");
+    access.checkHost(request);
+    switch (request.path()) {
+      case HEALTH_PATH -> {}
+      case IngestRoute.PATH -> access.checkAgent(request);
+      default -> access.checkReader(request);
+    }
+  }
+
+  private static void listen(JavalinConfig config, Listener listener) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.http.prefer405over404 = true;
+    // Otherwise a second spelling of the ingest route would pass the guard as a reader's route.
+    config.router.ignoreTrailingSlashes = false;
+    config.jetty.addConnector(
+        (server, http) -> {
+          try {
+            return listener.open(server, http);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+}

@@ -1,0 +1,59 @@
+package io.stallpoint.collector.server;
+
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import io.stallpoint.collector.report.Query;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.Range;
+import io.stallpoint.collector.store.Store;
+import java.time.Instant;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/**
+ * How routes get at evidence: one at a time, because that of a large cluster takes much of the
+ * heap. Called by the server's threads.
+ */
+final class LiveEvidence {
+  private static final int MAX_WAITING = 32;
+  private static final long MAX_WAIT_SECONDS = 30;
+
+  private final Store store;
+  private final Semaphore turn = new Semaphore(1, true);
+
+  LiveEvidence(Store store) {
+    this.store = store;
+  }
+
+  /** The parameters {@code since}, {@code until} and {@code job}. */
+  static Query query(Context request) {
+    try {
+      return Query.parse(
+          request.queryParam("since"), request.queryParam("until"), request.queryParam("job"));
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(HttpStatus.BAD_REQUEST, e.getMessage() + ".");
+    }
+  }
+
+  <T> T use(Range range, Function<Evidence, T> work) {
+    awaitTurn();
+    try {
+      return work.apply(store.readLive(range, Instant.now()));
+    } finally {
+      turn.release();
+    }
+  }
+
+  private void awaitTurn() {
+    try {
+      if (turn.getQueueLength() >= MAX_WAITING
+          || !turn.tryAcquire(MAX_WAIT_SECONDS, TimeUnit.SECONDS)) {
+        throw Refusal.overloaded();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Refusal.overloaded();
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package io.stallpoint.collector.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
+
+/**
+ * The SQLite file: connections, transactions, migrations, and its failures in plain words. Any
+ * thread may call it. Writers take turns, and readers neither wait nor hold them up.
+ */
+final class Database implements AutoCloseable {
+  static final String FILE_NAME = "stallpoint.db";
+
+  /** The number of the latest {@code migration-N.sql}. */
+  private static final int VERSION = 1;
+
+  /** "STPT" in ASCII. */
+  private static final int APPLICATION_ID = 0x53545054;
+
+  private static final int BUSY_TIMEOUT_MS = 30_000;
+
+  private final Path file;
+  private final Jdbi readers;
+  private @Nullable Handle writer;
+
+  private Database(Path folder) {
+    file = folder.resolve(FILE_NAME);
+    SQLiteConfig config = new SQLiteConfig();
+    config.setReadOnly(true);
+    readers = connect(config);
+  }
+
+  static Database forReading(Path folder) {
+    Database database = new Database(folder);
+    if (database.read(database::version) < VERSION) {
+      throw new StoreException(
+          database.file + " is not up to date. Start `serve` on it once, which migrates it.");
+    }
+    return database;
+  }
+
+  static Database forWriting(Path folder) {
+    Database database = new Database(folder);
+    try {
+      database.openWriter();
+      return database;
+    } catch (RuntimeException e) {
+      database.close();
+      throw database.explained(e);
+    }
+  }
+
+  /** Runs the work on one snapshot. */
+  <T> T read(Function<Handle, T> work) {
+    try (Handle handle = readers.open()) {
+      handle.execute("BEGIN");
+      return work.apply(handle);
+    } catch (JdbiException | UncheckedIOException e) {
+      throw explained(e);
+    }
+  }
+
+  /** Runs the work as one transaction, which is on disk when this returns. */
+  synchronized <T> T write(Function<Handle, T> work) {
+    Handle handle = writer;
+    if (handle == null) {
+      throw new StoreException(file + " is not open for writing.");
+    }
+    boolean committed = false;
+    try {
+      handle.execute("BEGIN IMMEDIATE");
+      T result = work.apply(handle);
+      handle.execute("COMMIT");
+      committed = true;
+      return result;
+    } catch (JdbiException | UncheckedIOException e) {
+      throw explained(e);
+    } finally {
+      if (!committed) {
+        rollBack(handle);
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (writer != null) {
+      writer.close();
+      writer = null;
+    }
+  }
+
+  private synchronized void openWriter() {
+    Handle handle = connect(new SQLiteConfig()).open();
+    writer = handle;
+    // First of all, because even the journal mode must not be changed in a file that is not ours.
+    version(handle);
+    handle.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
+    handle.createQuery("PRAGMA journal_size_limit = 67108864").mapTo(long.class).one();
+    handle.execute("PRAGMA synchronous = FULL");
+    handle.execute("PRAGMA cache_size = -32768");
+    write(this::migrate);
+  }
+
+  private int migrate(Handle handle) {
+    for (int next = version(handle) + 1; next <= VERSION; next++) {
+      try (InputStream script = Database.class.getResourceAsStream("migration-" + next + ".sql");
+          Statement statement = handle.getConnection().createStatement()) {
+        statement.executeUpdate(new String(Objects.requireNonNull(script).readAllBytes(), UTF_8));
+      } catch (IOException | SQLException e) {
+        throw explained(e);
+      }
+      handle.execute("PRAGMA application_id = " + APPLICATION_ID);
+      handle.execute("PRAGMA user_version = " + next);
+    }
+    return VERSION;
+  }
+
+  private int version(Handle handle) {
+    boolean empty = number(handle, "SELECT count(*) FROM sqlite_schema") == 0;
+    if (!empty && number(handle, "PRAGMA application_id") != APPLICATION_ID) {
+      throw new StoreException(file + " is another program's database. Choose another folder.");
+    }
+    long version = number(handle, "PRAGMA user_version");
+    if (version > VERSION) {
+      throw new StoreException(
+          ("%s was written by a newer Stallpoint (format %s; this one reads %s), and is left as it"
+                  + " is. Use that release, or another folder.")
+              .formatted(file, version, VERSION));
+    }
+    return (int) version;
+  }
+
+  static long number(Handle handle, String query) {
+    return handle.createQuery(query).mapTo(long.class).one();
+  }
+
+  private Jdbi connect(SQLiteConfig config) {
+    config.setBusyTimeout(BUSY_TIMEOUT_MS);
+    config.setGetGeneratedKeys(false);
+    SQLiteDataSource source = new SQLiteDataSource(config);
+    // As a URI, so that a question mark in the path is not taken for options.
+    source.setUrl("jdbc:sqlite:" + file.toUri());
+    return Jdbi.create(source);
+  }
+
+  private static void rollBack(Handle handle) {
+    try {
+      handle.execute("ROLLBACK");
+    } catch (JdbiException expected) {
+      // After some failures, a full disk among them, SQLite has rolled back by itself.
+    }
+  }
+
+  private StoreException explained(Exception failure) {
+    if (failure instanceof StoreException explained) {
+      return explained;
+    }
+    SQLiteErrorCode code =
+        failure instanceof UncheckedIOException
+            ? SQLiteErrorCode.SQLITE_CORRUPT
+            : SQLiteErrorCode.UNKNOWN_ERROR;
+    Throwable origin = failure;
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      origin = cause;
+      if (cause instanceof SQLiteException sqlite) {
+        code = SQLiteErrorCode.getErrorCode(sqlite.getResultCode().code & 0xFF);
+      }
+    }
+    String message =
+        switch (code) {
+          case SQLITE_FULL ->
+              "The disk that holds %s is full. What is stored is intact, and agents resend the"
+                  + " rest. Free some space, or lower --max-size.";
+          case SQLITE_CORRUPT, SQLITE_NOTADB ->
+              "%s is damaged, and is left as it is. Move it aside to start afresh; `sqlite3 FILE"
+                  + " .recover` can save what is still readable.";
+          case SQLITE_IOERR ->
+              "%s cannot be read or written. What is stored is intact. Check the disk, its free"
+                  + " space and any quota.";
+          case SQLITE_CANTOPEN, SQLITE_READONLY, SQLITE_PERM ->
+              "%s cannot be opened. This user needs to read and write its folder.";
+          case SQLITE_BUSY, SQLITE_LOCKED -> "Another process keeps %s locked.";
+          default -> "%s cannot be used: %s";
+        };
+    return new StoreException(message.formatted(file, origin.getMessage()), failure);
+  }
+}

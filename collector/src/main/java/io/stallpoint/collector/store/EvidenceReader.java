@@ -1,0 +1,178 @@
+package io.stallpoint.collector.store;
+
+import com.google.protobuf.MessageLite;
+import io.stallpoint.collector.ingest.Limits;
+import io.stallpoint.collector.store.Facts.Row;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a time range from one snapshot, with one pass over each table of facts. */
+final class EvidenceReader {
+  /** Open spans and their acknowledgements are sent again more often than this. */
+  private static final long LOOK_BACK_US = 120_000_000;
+
+  private static final long NO_END_US = 2 * Limits.LATEST_INSTANT_US;
+
+  private static final Comparator<AgentRun> BY_PROCESS =
+      Comparator.comparing((AgentRun run) -> run.context().getCluster())
+          .thenComparing(run -> run.context().getProcess())
+          .thenComparingLong(AgentRun::heardUntilUs)
+          .thenComparingLong(AgentRun::incarnation);
+
+  private record Run(long id, long incarnation, ClockOffset offset, boolean clockMeasured) {}
+
+  private record Bucket(String cluster, long startUs) {}
+
+  private final Handle handle;
+
+  EvidenceReader(Handle handle) {
+    this.handle = handle;
+  }
+
+  /** The latest seal on the collector's clock, or 0 without data. */
+  static long endOfDataUs(Handle handle) {
+    return Database.number(
+        handle, "SELECT ifnull(max(last_sealed_at_us + ifnull(offset_us, 0)), 0) FROM runs");
+  }
+
+  /**
+   * @param now the wall clock of a running collector
+   */
+  Evidence read(Range range, @Nullable Instant now) {
+    long sinceUs = Micros.of(range.since());
+    long presentUs = now == null ? NO_END_US : Micros.of(now);
+    Instant until = range.until();
+    if (until != null) {
+      long untilUs = Math.min(Micros.of(until), presentUs);
+      return evidence(untilUs - sinceUs, untilUs, untilUs);
+    }
+    long dataUs = endOfDataUs(handle);
+    long endUs = dataUs == 0 && now != null ? presentUs : Math.min(dataUs, presentUs);
+    // No batch is cut off: with a small error in its offset, the latest seems to be in the future.
+    return evidence(endUs - sinceUs, now == null ? endUs : presentUs, NO_END_US);
+  }
+
+  List<RequestBucket> requestBuckets(Evidence evidence, long widthUs) {
+    Map<Long, AgentRun> byIncarnation = new HashMap<>();
+    evidence.runs().forEach(run -> byIncarnation.put(run.incarnation(), run));
+    Map<Long, AgentRun> runs = new HashMap<>();
+    long fromUs = NO_END_US;
+    long untilUs = 0;
+    for (Run stored : runs(evidence.fromUs(), NO_END_US)) {
+      AgentRun run = byIncarnation.get(stored.incarnation());
+      if (run != null) {
+        runs.put(stored.id(), run);
+        fromUs = Math.min(fromUs, evidence.fromUs() - run.clockOffsetUs());
+        untilUs = Math.max(untilUs, run.heardUntilUs() - run.clockOffsetUs());
+      }
+    }
+    Map<Bucket, RequestSums> buckets =
+        new TreeMap<>(Comparator.comparingLong(Bucket::startUs).thenComparing(Bucket::cluster));
+    Facts.REQUESTS.scan(
+        handle,
+        fromUs,
+        untilUs,
+        row -> {
+          AgentRun run = runs.get(row.run());
+          long atUs = run == null ? 0 : row.sealedAtUs() + run.clockOffsetUs();
+          if (run != null && atUs >= evidence.fromUs() && atUs <= run.heardUntilUs()) {
+            Bucket bucket = new Bucket(run.context().getCluster(), atUs - atUs % widthUs);
+            buckets.computeIfAbsent(bucket, key -> new RequestSums()).add(row.fact());
+          }
+        });
+    List<RequestBucket> result = new ArrayList<>();
+    buckets.forEach(
+        (bucket, sums) ->
+            result.add(
+                new RequestBucket(
+                    bucket.cluster(), bucket.startUs(), bucket.startUs() + widthUs, sums.sums())));
+    return result;
+  }
+
+  private Evidence evidence(long wantedFromUs, long untilUs, long sealedUntilUs) {
+    long fromUs = Math.max(0, wantedFromUs);
+    Map<Long, RunReader> readers = new HashMap<>();
+    for (Run run : runs(fromUs, sealedUntilUs)) {
+      ClockOffset offset = offsetAsOf(run, sealedUntilUs);
+      readers.put(
+          run.id(),
+          new RunReader(
+              handle,
+              run.id(),
+              run.incarnation(),
+              offset,
+              run.clockMeasured(),
+              fromUs,
+              sealedUntilUs));
+    }
+    scan(Facts.SPANS, readers, LOOK_BACK_US, RunReader::addSpan);
+    scan(Facts.ACKS, readers, LOOK_BACK_US, RunReader::addAcks);
+    scan(Facts.REQUESTS, readers, 0, RunReader::addRequests);
+    scan(Facts.LOADS, readers, 0, RunReader::addLoad);
+    scan(Facts.STACKS, readers, 0, RunReader::addStack);
+    scan(Facts.PAUSES, readers, 0, RunReader::addPause);
+    return new Evidence(
+        fromUs,
+        untilUs,
+        readers.values().stream()
+            .map(RunReader::finish)
+            .flatMap(Optional::stream)
+            .sorted(BY_PROCESS)
+            .toList());
+  }
+
+  /** Before a run's first reading, a later one is still better than none. */
+  private ClockOffset offsetAsOf(Run run, long untilUs) {
+    return untilUs == NO_END_US || !run.clockMeasured()
+        ? run.offset()
+        : ClockOffset.estimate(handle, run.id(), untilUs - run.offset().us()).orElse(run.offset());
+  }
+
+  private List<Run> runs(long fromUs, long untilUs) {
+    return handle
+        .select(
+            """
+            SELECT run, incarnation, ifnull(offset_us, 0), offset_us IS NOT NULL FROM runs
+            WHERE last_sealed_at_us + ifnull(offset_us, 0) >= ?
+              AND first_sealed_at_us + ifnull(offset_us, 0) <= ?
+            """,
+            fromUs,
+            untilUs)
+        .map(
+            (row, unused) ->
+                new Run(
+                    row.getLong(1),
+                    row.getLong(2),
+                    new ClockOffset(row.getLong(3)),
+                    row.getBoolean(4)))
+        .list();
+  }
+
+  private <T extends MessageLite> void scan(
+      Facts<T> facts,
+      Map<Long, RunReader> readers,
+      long lookBackUs,
+      BiConsumer<RunReader, Row<T>> add) {
+    facts.scan(
+        handle,
+        readers.values().stream().mapToLong(RunReader::fromUs).min().orElse(NO_END_US) - lookBackUs,
+        readers.values().stream().mapToLong(RunReader::untilUs).max().orElse(0),
+        row -> {
+          RunReader reader = readers.get(row.run());
+          if (reader != null
+              && row.sealedAtUs() >= reader.fromUs() - lookBackUs
+              && row.sealedAtUs() <= reader.untilUs()) {
+            add.accept(reader, row);
+          }
+        });
+  }
+}

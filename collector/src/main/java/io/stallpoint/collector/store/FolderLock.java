@@ -1,0 +1,37 @@
+package io.stallpoint.collector.store;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/** Keeps a second collector off a data folder. The lock ends with the process, however that ends. */
+public final class FolderLock implements AutoCloseable {
+  private final FileChannel channel;
+
+  private FolderLock(FileChannel channel) {
+    this.channel = channel;
+  }
+
+  public static FolderLock acquire(Path folder) {
+    Store.createFolder(folder);
+    try {
+      FileChannel channel = FileChannel.open(folder.resolve("serve.lock"), CREATE, WRITE);
+      if (channel.tryLock() == null) {
+        channel.close();
+        throw new StoreException(
+            "Another collector is serving " + folder + ". Stop it, or give another --data folder.");
+      }
+      return new FolderLock(channel);
+    } catch (IOException e) {
+      throw new StoreException("The data folder " + folder + " cannot be written: " + e, e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    channel.close();
+  }
+}

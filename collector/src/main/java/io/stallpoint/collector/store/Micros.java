@@ -1,0 +1,17 @@
+package io.stallpoint.collector.store;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** Instants and durations as the wire has them. */
+public final class Micros {
+  private Micros() {}
+
+  public static long of(Instant instant) {
+    return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+  }
+
+  public static long of(Duration duration) {
+    return duration.toMillis() * 1000;
+  }
+}

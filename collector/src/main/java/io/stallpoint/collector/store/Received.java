@@ -1,0 +1,71 @@
+package io.stallpoint.collector.store;
+
+import io.stallpoint.wire.Batch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.RowMapper;
+
+/** Which sequence numbers of a run are stored: one row for a run that has lost nothing. */
+final class Received {
+  private record Stretch(long first, long last, long firstSealedAtUs, long lastSealedAtUs) {}
+
+  private static final String SELECT =
+      "SELECT first_sequence, last_sequence, first_sealed_at_us, last_sealed_at_us FROM received ";
+
+  private static final RowMapper<Stretch> STRETCH =
+      (row, unused) -> new Stretch(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4));
+
+  private Received() {}
+
+  /** Notes a batch, and returns false if it was there already. */
+  static boolean add(Handle handle, long run, Batch batch) {
+    long sequence = batch.getSequence();
+    List<Stretch> neighbours =
+        handle
+            .select(
+                SELECT + "WHERE run = ? AND first_sequence <= ? ORDER BY 1 DESC LIMIT 2",
+                run,
+                sequence + 1)
+            .map(STRETCH)
+            .list();
+    if (neighbours.stream().anyMatch(s -> s.first() <= sequence && sequence <= s.last())) {
+      return false;
+    }
+    Stretch alone = new Stretch(sequence, sequence, batch.getSealedAtUs(), batch.getSealedAtUs());
+    Optional<Stretch> before = neighbours.stream().filter(s -> s.last() == sequence - 1).findAny();
+    Optional<Stretch> after = neighbours.stream().filter(s -> s.first() == sequence + 1).findAny();
+    if (after.isPresent()) {
+      handle.execute("DELETE FROM received WHERE run = ? AND first_sequence = ?", run, sequence + 1);
+    }
+    Stretch head = before.orElse(alone);
+    Stretch tail = after.orElse(alone);
+    handle.execute(
+        "INSERT OR REPLACE INTO received VALUES (?, ?, ?, ?, ?)",
+        run,
+        head.first(),
+        tail.last(),
+        head.firstSealedAtUs(),
+        tail.lastSealedAtUs());
+    return true;
+  }
+
+  /** The gaps that were closed by a batch sealed until the given instant, on the agent's clock. */
+  static List<AgentRun.Gap> gaps(Handle handle, long run, long startedAtUs, long untilUs) {
+    List<AgentRun.Gap> gaps = new ArrayList<>();
+    Stretch previous = new Stretch(0, 0, startedAtUs, startedAtUs);
+    for (Stretch next :
+        handle
+            .select(SELECT + "WHERE run = ? AND first_sealed_at_us <= ? ORDER BY 1", run, untilUs)
+            .map(STRETCH)
+            .list()) {
+      long missing = next.first() - previous.last() - 1;
+      if (missing > 0) {
+        gaps.add(new AgentRun.Gap(previous.lastSealedAtUs(), next.firstSealedAtUs(), missing));
+      }
+      previous = next;
+    }
+    return gaps;
+  }
+}

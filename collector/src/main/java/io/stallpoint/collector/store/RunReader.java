@@ -1,0 +1,207 @@
+package io.stallpoint.collector.store;
+
+import com.google.protobuf.Parser;
+import io.stallpoint.collector.store.Facts.Row;
+import io.stallpoint.wire.Acks;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Load;
+import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Requests;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.Vitals;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+
+/** Gathers one {@link AgentRun} from its rows, which it is given oldest first. */
+final class RunReader {
+  private record LatestBatch(long sealedAtUs, long dropped, long hookErrors, boolean ended) {}
+
+  private record Checkpoint(String job, long id) {}
+
+  private final Handle handle;
+  private final long run;
+  private final long incarnation;
+  private final ClockOffset offset;
+  private final boolean clockMeasured;
+
+  // The range on the agent's clock, as are all instants here until finish().
+  private final long fromUs;
+  private final long untilUs;
+
+  private final Map<Long, Span> spans = new TreeMap<>();
+  private final Map<Checkpoint, Row<Acks>> acks = new HashMap<>();
+  private final RequestSums requests = new RequestSums();
+  private final List<Load> loads = new ArrayList<>();
+  private final List<StackSamples> stacks = new ArrayList<>();
+  private final List<Pause> pauses = new ArrayList<>();
+
+  RunReader(
+      Handle handle,
+      long run,
+      long incarnation,
+      ClockOffset offset,
+      boolean clockMeasured,
+      long fromUs,
+      long untilUs) {
+    this.handle = handle;
+    this.run = run;
+    this.incarnation = incarnation;
+    this.offset = offset;
+    this.clockMeasured = clockMeasured;
+    this.fromUs = fromUs - offset.us();
+    this.untilUs = untilUs - offset.us();
+  }
+
+  long fromUs() {
+    return fromUs;
+  }
+
+  long untilUs() {
+    return untilUs;
+  }
+
+  void addSpan(Row<Span> row) {
+    spans.merge(row.fact().getId(), row.fact(), RunReader::later);
+  }
+
+  /** The later version wins, except that a closed span never reopens. */
+  static Span later(Span earlier, Span later) {
+    return earlier.getEndUs() != 0 && later.getEndUs() == 0 ? earlier : later;
+  }
+
+  void addAcks(Row<Acks> row) {
+    acks.put(new Checkpoint(row.fact().getJob(), row.fact().getCheckpoint()), row);
+  }
+
+  void addRequests(Row<Requests> row) {
+    requests.add(row.fact());
+  }
+
+  void addLoad(Row<Load> row) {
+    loads.add(row.fact());
+  }
+
+  void addStack(Row<StackSamples> row) {
+    stacks.add(row.fact());
+  }
+
+  void addPause(Row<Pause> row) {
+    pauses.add(row.fact());
+  }
+
+  /** Empty if the agent sent nothing in the range, or has not yet said who it is. */
+  Optional<AgentRun> finish() {
+    Optional<Context> context = latest("contexts", Context.parser()).stream().findAny();
+    Optional<LatestBatch> latestBatch = latestBatch();
+    if (context.isEmpty() || latestBatch.isEmpty()) {
+      return Optional.empty();
+    }
+    LatestBatch batch = latestBatch.get();
+    List<Span> spansInRange =
+        spans.values().stream().filter(s -> reaches(s.getEndUs())).map(offset::apply).toList();
+    return Optional.of(
+        new AgentRun(
+            incarnation,
+            offset.apply(context.get()),
+            offset.us(),
+            clockMeasured,
+            offset.apply(batch.sealedAtUs()),
+            batch.ended(),
+            batch.dropped(),
+            batch.hookErrors(),
+            Received.gaps(handle, run, context.get().getStartedAtUs(), untilUs).stream()
+                .filter(gap -> reaches(gap.endUs()))
+                .map(offset::apply)
+                .toList(),
+            latest("jobs", Job.parser()).stream()
+                .filter(job -> reaches(job.getEndedAtUs()))
+                .sorted(Comparator.comparingLong(Job::getSeenAtUs).thenComparing(Job::getId))
+                .map(offset::apply)
+                .toList(),
+            spansInRange,
+            acksOf(spansInRange),
+            requests.sums(),
+            loads.stream().filter(l -> reaches(l.getEndUs())).map(offset::apply).toList(),
+            stacks.stream().filter(s -> reaches(s.getLastAtUs())).map(offset::apply).toList(),
+            pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
+            vitals()));
+  }
+
+  private boolean reaches(long endUs) {
+    return endUs == 0 || endUs >= fromUs;
+  }
+
+  private List<Acks> acksOf(List<Span> spansInRange) {
+    if (acks.isEmpty()) {
+      return List.of();
+    }
+    Set<Checkpoint> checkpoints =
+        spansInRange.stream()
+            .map(span -> new Checkpoint(span.getJob(), span.getCheckpoint()))
+            .collect(Collectors.toSet());
+    return acks.entrySet().stream()
+        .filter(e -> e.getValue().sealedAtUs() >= fromUs || checkpoints.contains(e.getKey()))
+        .map(e -> e.getValue().fact())
+        .sorted(Comparator.comparing(Acks::getJob).thenComparingLong(Acks::getCheckpoint))
+        .toList();
+  }
+
+  private <T> List<T> latest(String table, Parser<T> parser) {
+    // SQLite takes the rowid from the row that has the maximum, so no other body is read.
+    return handle
+        .select(
+            """
+            SELECT body FROM %1$s WHERE rowid IN (SELECT id FROM (
+              SELECT rowid AS id, max(sequence) FROM %1$s
+              WHERE run = ? AND sealed_at_us <= ? GROUP BY subject))
+            """
+                .formatted(table),
+            run,
+            untilUs)
+        .map((row, unused) -> Facts.parse(parser, row.getBytes(1)))
+        .list();
+  }
+
+  private Optional<LatestBatch> latestBatch() {
+    return handle
+        .select(
+            """
+            SELECT sealed_at_us, dropped, hook_errors, ended FROM batches
+            WHERE run = ? AND sealed_at_us BETWEEN ? AND ?
+            ORDER BY sealed_at_us DESC, sequence DESC LIMIT 1
+            """,
+            run,
+            fromUs,
+            untilUs)
+        .map(
+            (row, unused) ->
+                new LatestBatch(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4)))
+        .findOne();
+  }
+
+  private Vitals vitals() {
+    return handle
+        .select(
+            """
+            SELECT vitals FROM batches
+            WHERE run = ? AND sealed_at_us BETWEEN ? AND ? AND vitals IS NOT NULL
+            ORDER BY sealed_at_us DESC, sequence DESC LIMIT 1
+            """,
+            run,
+            fromUs,
+            untilUs)
+        .map((row, unused) -> Facts.parse(Vitals.parser(), row.getBytes(1)))
+        .findOne()
+        .orElse(Vitals.getDefaultInstance());
+  }
+}

@@ -1,0 +1,81 @@
+package io.stallpoint.collector.store;
+
+import io.stallpoint.wire.Batch;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A data folder. Any thread may call it, and several processes may have it open at once. Every
+ * method throws {@link StoreException} if the folder cannot be used.
+ */
+public final class Store implements AutoCloseable {
+  private final Database database;
+
+  private Store(Database database) {
+    this.database = database;
+  }
+
+  /** Creates the folder and its database if need be. */
+  public static Store open(Path folder) {
+    createFolder(folder);
+    return new Store(Database.forWriting(folder));
+  }
+
+  public static Store openForReading(Path folder) {
+    if (!Files.isRegularFile(folder.resolve(Database.FILE_NAME))) {
+      throw new StoreException(
+          ("There is no %s in %s. Give the folder that `serve` or `import` had as --data; spool"
+                  + " files need `import` first.")
+              .formatted(Database.FILE_NAME, folder));
+    }
+    return new Store(Database.forReading(folder));
+  }
+
+  /** Stores all of the batches durably, or none. Returns how many of them were new. */
+  public int add(List<Batch> batches) {
+    return database.write(handle -> new BatchWriter(handle).add(batches));
+  }
+
+  /** Reads as an archive: the present is the end of the data, or of the range. */
+  public Evidence read(Range range) {
+    return database.read(handle -> new EvidenceReader(handle).read(range, null));
+  }
+
+  /** Reads as a running collector, for which an agent that has fallen silent is news. */
+  public Evidence readLive(Range range, Instant now) {
+    return database.read(handle -> new EvidenceReader(handle).read(range, now));
+  }
+
+  /**
+   * The requests behind the evidence over time, oldest first, without empty buckets. Requests count
+   * when their batch was sealed. Once rolled up, those of a whole window count at its last batch.
+   */
+  public List<RequestBucket> requestBuckets(Evidence evidence, long widthUs) {
+    return database.read(handle -> new EvidenceReader(handle).requestBuckets(evidence, widthUs));
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+
+  Database database() {
+    return database;
+  }
+
+  static void createFolder(Path folder) {
+    try {
+      if (!Files.isDirectory(folder)) {
+        Files.createDirectories(folder);
+      }
+    } catch (FileAlreadyExistsException e) {
+      throw new StoreException(e.getFile() + " is a file, and --data needs a folder.", e);
+    } catch (IOException e) {
+      throw new StoreException("The data folder " + folder + " cannot be created: " + e, e);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.stallpoint.collector.text;
+
+import io.stallpoint.collector.report.Report.Culprit;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Who is to blame, and the part of the stack that matters. */
+final class Culprits {
+  /** Flink SQL names an operator after its whole plan. */
+  static final int NAME_CHARS = 120;
+
+  private static final int INNERMOST_FRAMES = 3;
+  private static final int FRAMES_WITHOUT_USER_CODE = 8;
+
+  private Culprits() {}
+
+  static void write(Page page, String title, Culprit culprit) {
+    page.heading(title);
+    page.paragraph("  ", Style.PLAIN.of(name(culprit)), Style.FAINT.of(thread(culprit)));
+    List<String> stack = culprit.stack() == null ? List.of() : culprit.stack();
+    int user = culprit.userFrame() == null ? -1 : stack.indexOf(culprit.userFrame());
+    int next = 0;
+    for (int i = 0; i < stack.size(); i++) {
+      // What the thread is doing, then the user's line between its callee and its caller.
+      boolean shown =
+          user < 0 ? i < FRAMES_WITHOUT_USER_CODE : i < INNERMOST_FRAMES || Math.abs(i - user) <= 1;
+      if (shown) {
+        omitted(page, i - next);
+        frame(page, stack.get(i), i == user, user < 0);
+        next = i + 1;
+      }
+    }
+    omitted(page, stack.size() - next);
+    if (user < 0 && culprit.userFrame() != null) {
+      frame(page, culprit.userFrame(), true, false);
+    }
+  }
+
+  static String name(Culprit culprit) {
+    List<String> parts = new ArrayList<>();
+    if (culprit.job() != null) {
+      parts.add("job " + culprit.job());
+    }
+    if (culprit.operator() != null) {
+      parts.add("operator " + Units.shortened(culprit.operator(), NAME_CHARS));
+    }
+    if (culprit.subtask() != null) {
+      parts.add("subtask " + culprit.subtask());
+    }
+    String process = culprit.process().equals("jm") ? "the JobManager" : culprit.process();
+    String host = culprit.host();
+    if (!process.isEmpty()) {
+      parts.add(
+          (parts.isEmpty() ? "" : "on ")
+              + process
+              + (host == null || host.isEmpty() ? "" : " (host " + host + ")"));
+    }
+    return String.join(", ", parts);
+  }
+
+  /** A task's thread is named after the operator and subtask, which are there already. */
+  private static String thread(Culprit culprit) {
+    String thread = culprit.thread();
+    return thread == null || (culprit.operator() != null && thread.contains(culprit.operator()))
+        ? ""
+        : ", thread " + Units.shortened(thread, NAME_CHARS);
+  }
+
+  private static void frame(Page page, String frame, boolean users, boolean noneIsUsers) {
+    if (users) {
+      page.line("  > ", Style.DOUBTFUL_HEADING.of(frame), Style.DOUBTFUL.of("  <- your code"));
+    } else {
+      page.line("    ", (noneIsUsers ? Style.PLAIN : Style.FAINT).of(frame));
+    }
+  }
+
+  private static void omitted(Page page, int frames) {
+    if (frames > 0) {
+      page.line("    ", Style.FAINT.of("... " + Units.count(frames, "frame", "frames")));
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.stallpoint.collector.text;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** Numbers as people say them, the same in every locale. Times are UTC. */
+final class Units {
+  private static final DateTimeFormatter TIME = utc("HH:mm:ss");
+  private static final DateTimeFormatter DATE_AND_TIME = utc("yyyy-MM-dd HH:mm:ss");
+  private static final long DAY_MS = 86_400_000;
+
+  private Units() {}
+
+  static String duration(long ms) {
+    if (ms < 1000) {
+      return ms + " ms";
+    }
+    if (ms < 99_950) {
+      return decimal(ms / 1e3) + " s";
+    }
+    return ms < 5_997_000 ? decimal(ms / 60e3) + " min" : decimal(ms / 3600e3) + " h";
+  }
+
+  static String bytes(long bytes) {
+    double scaled = bytes;
+    for (String unit : new String[] {"B", "kB", "MB", "GB"}) {
+      if (scaled < 999.95) {
+        return decimal(scaled) + " " + unit;
+      }
+      scaled /= 1000;
+    }
+    return decimal(scaled) + " TB";
+  }
+
+  static String number(long number) {
+    return String.format(Locale.ROOT, "%,d", number);
+  }
+
+  static String count(long number, String one, String many) {
+    return number(number) + " " + (number == 1 ? one : many);
+  }
+
+  static String percent(long part, long whole) {
+    long rounded = Math.round(100.0 * part / whole);
+    return rounded == 0 && part > 0 ? "<1%" : rounded + "%";
+  }
+
+  /** With the date, unless that is the date of {@code nearMs}. */
+  static String time(long atMs, long nearMs) {
+    return atMs / DAY_MS == nearMs / DAY_MS
+        ? TIME.format(Instant.ofEpochMilli(atMs))
+        : dateAndTime(atMs);
+  }
+
+  static String dateAndTime(long atMs) {
+    return DATE_AND_TIME.format(Instant.ofEpochMilli(atMs));
+  }
+
+  static String shortened(String text, int characters) {
+    return text.codePointCount(0, text.length()) <= characters
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, characters - 3)) + "...";
+  }
+
+  private static String decimal(double value) {
+    String text = String.format(Locale.ROOT, "%.1f", value);
+    return text.endsWith(".0") ? text.substring(0, text.length() - 2) : text;
+  }
+
+  private static DateTimeFormatter utc(String pattern) {
+    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT).withZone(ZoneOffset.UTC);
+  }
+}

@@ -1,0 +1,136 @@
+package io.stallpoint.collector.text;
+
+import io.stallpoint.collector.report.Report.Cause;
+import io.stallpoint.collector.report.Report.Job;
+import io.stallpoint.collector.report.Report.Remedy;
+import io.stallpoint.collector.report.Report.Subtask;
+import io.stallpoint.collector.report.Report.Verdict;
+import io.stallpoint.collector.report.Report.Waiting;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The answer for one job: what is wrong, who is to blame, and what to change. */
+final class VerdictText {
+  private static final int OPERATOR_CHARS = 50;
+
+  private VerdictText() {}
+
+  static void headline(Page page, Job job, String name) {
+    Verdict verdict = job.verdict();
+    Style style =
+        switch (verdict.stall()) {
+          case "none" -> Style.GOOD_HEADING;
+          case "unknown" -> Style.DOUBTFUL_HEADING;
+          default -> Style.BAD_HEADING;
+        };
+    page.paragraph("", Style.HEADING.of(name + ": "), style.of(verdict.summary()));
+  }
+
+  static void write(Page page, Job job) {
+    Verdict verdict = job.verdict();
+    if (!verdict.explanation().isEmpty()) {
+      page.paragraph("", Style.PLAIN.of(String.join(" ", verdict.explanation())));
+    }
+    if (verdict.culprit() != null) {
+      Culprits.write(page, "Culprit", verdict.culprit());
+    }
+    waiting(page, job.waiting());
+    otherCauses(page, verdict);
+    remedies(page, verdict.remedies());
+  }
+
+  static String kind(String stall, @Nullable String reason) {
+    return reason == null ? stall : stall + " (" + reason + ")";
+  }
+
+  private static void waiting(Page page, List<Waiting> waits) {
+    if (!waits.isEmpty()) {
+      page.heading("Waiting now");
+    }
+    for (Waiting wait : waits) {
+      Long expiresInMs = wait.expiresInMs();
+      String expiry =
+          expiresInMs == null || wait.summary().contains("expire")
+              ? ""
+              : " It expires in " + Units.duration(Math.max(0, expiresInMs)) + ".";
+      page.paragraph("  ", Style.PLAIN.of(wait.summary()), Style.BAD.of(expiry));
+      for (Subtask subtask : wait.subtasks()) {
+        page.paragraph(
+            "    - ",
+            Style.PLAIN.of(
+                Units.shortened(subtask.operator(), OPERATOR_CHARS)
+                    + ", subtask "
+                    + subtask.subtask()
+                    + (subtask.process() == null ? "" : ", on " + subtask.process())
+                    + ": "
+                    + subtask.doing()
+                    + (subtask.userFrame() == null ? "" : ", at ")),
+            Style.DOUBTFUL.of(Objects.requireNonNullElse(subtask.userFrame(), "")));
+      }
+      int more = Objects.requireNonNullElse(wait.unacknowledged(), 0) - wait.subtasks().size();
+      if (more > 0 && !wait.subtasks().isEmpty()) {
+        page.line("    - ", Style.FAINT.of("and " + Units.number(more) + " more"));
+      }
+    }
+  }
+
+  private static void otherCauses(Page page, Verdict verdict) {
+    List<Cause> others =
+        verdict.causes().stream()
+            .filter(
+                cause ->
+                    !cause.stall().equals(verdict.stall())
+                        || !Objects.equals(cause.reason(), verdict.reason()))
+            .toList();
+    if (!others.isEmpty()) {
+      page.heading("Other causes");
+    }
+    for (Cause cause : others) {
+      page.paragraph(
+          "  - ",
+          Style.DOUBTFUL.of(kind(cause.stall(), cause.reason())),
+          Style.PLAIN.of(
+              ", worth "
+                  + Units.duration(cause.winBackMs())
+                  + (cause.culprit() == null ? "" : ": " + Culprits.name(cause.culprit()))));
+    }
+  }
+
+  private static void remedies(Page page, List<Remedy> remedies) {
+    if (!remedies.isEmpty()) {
+      page.heading("What to change", remedies.size() > 1 ? "(best first)" : "");
+    }
+    int rank = 0;
+    for (Remedy remedy : remedies) {
+      String prefix = "  " + ++rank + ". ";
+      String indent = " ".repeat(prefix.length());
+      Long periodMs = remedy.predictedPeriodMs();
+      page.paragraph(
+          prefix,
+          Style.PLAIN.of(remedy.summary()),
+          Style.GOOD.of(
+              periodMs == null ? "" : " Expect a checkpoint every " + Units.duration(periodMs) + "."));
+      settings(remedy).forEach(setting -> page.line(indent + "  ", Style.CODE.of(setting)));
+      if (!remedy.tradeOff().isEmpty()) {
+        page.paragraph(indent, Style.FAINT.of("Trade-off: " + remedy.tradeOff()));
+      }
+    }
+  }
+
+  private static List<String> settings(Remedy remedy) {
+    List<String> lines = new ArrayList<>();
+    if (remedy.config() != null) {
+      remedy.config().forEach((key, value) -> lines.add(key + ": " + value));
+    }
+    if (remedy.agentOptions() != null && !remedy.agentOptions().isEmpty()) {
+      lines.add(
+          remedy.agentOptions().entrySet().stream()
+              .map(option -> option.getKey() + "=" + option.getValue())
+              .collect(Collectors.joining(",", "agent option ", "")));
+    }
+    return lines;
+  }
+}

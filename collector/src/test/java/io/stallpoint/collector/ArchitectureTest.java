@@ -1,0 +1,58 @@
+package io.stallpoint.collector;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String ROOT = "io.stallpoint.collector";
+
+  /** The flow of data. The output formats stand side by side. */
+  private static final List<List<String>> LAYERS =
+      List.of(
+          List.of("ingest"),
+          List.of("store"),
+          List.of("config"),
+          List.of("timeline"),
+          List.of("diagnose"),
+          List.of("remedy"),
+          List.of("report"),
+          List.of("text", "web", "metrics"),
+          List.of("server"),
+          List.of("cli"));
+
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages(ROOT);
+
+  @Test
+  void packagesImportOnlyFromEarlierOnes() {
+    for (int i = 0; i < LAYERS.size() - 1; i++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(LAYERS.subList(0, i + 1)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(LAYERS.subList(i + 1, LAYERS.size())))
+          .check(CLASSES);
+    }
+  }
+
+  @Test
+  void everyPackageHasItsPlaceInTheFlow() {
+    classes().should().resideInAnyPackage(packages(LAYERS)).check(CLASSES);
+  }
+
+  private static String[] packages(List<List<String>> layers) {
+    return layers.stream()
+        .flatMap(List::stream)
+        .map(name -> ROOT + "." + name + "..")
+        .toArray(String[]::new);
+  }
+}
