@@ -57,7 +57,9 @@ final class ImportCommand implements Callable<Integer> {
       List<Path> files = SpoolImport.find(spool);
       if (files.isEmpty()) {
         throw new Failure(
-            "There are no *.spool files in " + spool + ". Give the folder that agents had as"
+            "There are no *.spool files in "
+                + spool
+                + ". Give the folder that agents had as"
                 + " spool=DIR, or a copy of it, unpacked.");
       }
       return files;

@@ -89,7 +89,8 @@ final class ServeCommand implements Callable<Integer> {
       PrintWriter err = spec.commandLine().getErr();
       err.println("Listening on " + server.url() + ", with data in " + data.toAbsolutePath());
       if (access.nobodyCanRead()) {
-        err.println("Without --read-token-file, reports are served to nobody: use `report --data`.");
+        err.println(
+            "Without --read-token-file, reports are served to nobody: use `report --data`.");
       }
       awaitShutdown(closed);
     } catch (BindException e) {

@@ -24,7 +24,8 @@ public record Report(
   public static final int SCHEMA = 1;
 
   /**
-   * @param status {@code running}, {@code ended}, or {@code out-of-sight} if its JobManager is silent
+   * @param status {@code running}, {@code ended}, or {@code out-of-sight} if its JobManager is
+   *     silent
    * @param asOfAtMs the instant that the verdict speaks of
    * @param periodMs mean time between completed checkpoints, over the same time as the ledger
    * @param ledgerMs where the time went, by stall kind, {@code min-pause} and {@code unexplained}:

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** Keeps a second collector off a data folder. The lock ends with the process, however that ends. */
+/**
+ * Keeps a second collector off a data folder. The lock ends with the process, however that ends.
+ */
 public final class FolderLock implements AutoCloseable {
   private final FileChannel channel;
 

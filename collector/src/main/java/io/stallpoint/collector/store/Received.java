@@ -37,7 +37,8 @@ final class Received {
     Optional<Stretch> before = neighbours.stream().filter(s -> s.last() == sequence - 1).findAny();
     Optional<Stretch> after = neighbours.stream().filter(s -> s.first() == sequence + 1).findAny();
     if (after.isPresent()) {
-      handle.execute("DELETE FROM received WHERE run = ? AND first_sequence = ?", run, sequence + 1);
+      handle.execute(
+          "DELETE FROM received WHERE run = ? AND first_sequence = ?", run, sequence + 1);
     }
     Stretch head = before.orElse(alone);
     Stretch tail = after.orElse(alone);

@@ -67,7 +67,11 @@ public final class SpoolImport {
       int damaged = reader.damagedRecords();
       if (damaged > 0) {
         skipped.add(
-            file + ": skipped " + damaged + " cut-off or damaged record" + (damaged > 1 ? "s" : ""));
+            file
+                + ": skipped "
+                + damaged
+                + " cut-off or damaged record"
+                + (damaged > 1 ? "s" : ""));
       }
     } catch (IOException e) {
       String message = String.valueOf(e.getMessage());

@@ -12,7 +12,8 @@ final class StorageText {
       List.of("state", "metadata", "cleanup", "sink", "restore", "ha", "other");
 
   /** A column with an empty cell for "nothing to see". */
-  private record Column(String title, char alignment, Style style, Function<Request, String> cell) {}
+  private record Column(
+      String title, char alignment, Style style, Function<Request, String> cell) {}
 
   private static final List<Column> COLUMNS =
       List.of(
@@ -52,7 +53,8 @@ final class StorageText {
     List<List<Piece>> rows = new ArrayList<>();
     rows.add(Page.header(columns.stream().map(Column::title).toArray(String[]::new)));
     for (Request row : sorted) {
-      rows.add(columns.stream().map(column -> column.style().of(column.cell().apply(row))).toList());
+      rows.add(
+          columns.stream().map(column -> column.style().of(column.cell().apply(row))).toList());
     }
     StringBuilder alignment = new StringBuilder();
     columns.forEach(column -> alignment.append(column.alignment()));

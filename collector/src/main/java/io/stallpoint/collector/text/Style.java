@@ -1,6 +1,8 @@
 package io.stallpoint.collector.text;
 
-/** Only the terminal's own basic colours, which suit its theme. Colour never carries a fact alone. */
+/**
+ * Only the terminal's own basic colours, which suit its theme. Colour never carries a fact alone.
+ */
 enum Style {
   PLAIN(""),
   HEADING("1"),

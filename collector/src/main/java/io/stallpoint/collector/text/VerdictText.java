@@ -112,7 +112,9 @@ final class VerdictText {
           prefix,
           Style.PLAIN.of(remedy.summary()),
           Style.GOOD.of(
-              periodMs == null ? "" : " Expect a checkpoint every " + Units.duration(periodMs) + "."));
+              periodMs == null
+                  ? ""
+                  : " Expect a checkpoint every " + Units.duration(periodMs) + "."));
       settings(remedy).forEach(setting -> page.line(indent + "  ", Style.CODE.of(setting)));
       if (!remedy.tradeOff().isEmpty()) {
         page.paragraph(indent, Style.FAINT.of("Trade-off: " + remedy.tradeOff()));
