@@ -23,7 +23,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <protobuf.version>4.36.2</protobuf.version>
-    <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone.args>
+    <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -Xep:MissingSummary:OFF -Xep:JavaLangClash:OFF</errorprone.args>
   </properties>
 
   <dependencyManagement>

@@ -28,7 +28,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     sortOptions = false,
     versionProvider = Main.Version.class,
-    subcommands = {ServeCommand.class, ReportCommand.class, ImportCommand.class, CheckCommand.class})
+    subcommands = {
+      ServeCommand.class,
+      ReportCommand.class,
+      ImportCommand.class,
+      CheckCommand.class
+    })
 public final class Main {
   /** What the JVM makes of bytes in an argument that the locale has no character for. */
   private static final char UNDECODABLE = '\uFFFD';

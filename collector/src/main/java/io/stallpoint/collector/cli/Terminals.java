@@ -11,6 +11,8 @@ final class Terminals {
 
   private Terminals() {}
 
+  // JDK 22 to 24 have a console in a pipe too. That changes only the width and the bars.
+  @SuppressWarnings("SystemConsoleNull")
   static Terminal standardOutput() {
     // Ansi.AUTO is on for a terminal only, and honours NO_COLOR and CLICOLOR_FORCE.
     boolean colour = Ansi.AUTO.enabled() && !"dumb".equals(System.getenv("TERM"));

@@ -34,7 +34,7 @@ final class Fleet {
   /** {@code overdueAfterMs} is 0 once the job has ended. */
   private record Schedule(long incarnation, long sequence, long seenAtUs, int overdueAfterMs) {
     boolean replaces(Schedule other) {
-      return incarnation == other.incarnation && seenAtUs == other.seenAtUs
+      return (incarnation == other.incarnation && seenAtUs == other.seenAtUs)
           ? sequence >= other.sequence
           : seenAtUs >= other.seenAtUs;
     }
