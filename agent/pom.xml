@@ -16,6 +16,7 @@
     <maven.compiler.release>8</maven.compiler.release>
     <!-- Hooks compile against the oldest supported Flink; the hook check covers the others. -->
     <flink.version>1.17.0</flink.version>
+    <jar.contents>${project.build.directory}/jar-contents</jar.contents>
   </properties>
 
   <dependencies>
@@ -27,6 +28,17 @@
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
       <version>1.18.17</version>
+    </dependency>
+    <!-- These two attach from a JRE that lacks the attach module. They never load in the host. -->
+    <dependency>
+      <groupId>net.bytebuddy</groupId>
+      <artifactId>byte-buddy-agent</artifactId>
+      <version>1.18.17</version>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -58,17 +70,60 @@
   <build>
     <finalName>stallpoint-agent</finalName>
     <plugins>
+      <!-- Hides all but the boot package from the host's loaders; CoreLoader knows the layout. -->
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <delete dir="${jar.contents}"/>
+                <copy todir="${jar.contents}">
+                  <fileset dir="${project.build.outputDirectory}" includes="**/agent/boot/*"/>
+                </copy>
+                <mapper id="hidden" classname="org.apache.tools.ant.util.FirstMatchMapper">
+                  <globmapper from="*.class" to="*.classdata"/>
+                  <identitymapper/>
+                </mapper>
+                <copy todir="${jar.contents}/core" includeEmptyDirs="false">
+                  <fileset dir="${project.build.outputDirectory}" excludes="**/agent/boot/*"/>
+                  <mapper refid="hidden"/>
+                </copy>
+                <unzip dest="${jar.contents}/core">
+                  <restrict>
+                    <path refid="maven.runtime.classpath"/>
+                    <name name="*.jar"/>
+                  </restrict>
+                  <patternset includes="**/*.class, com/sun/jna/linux-x86-64/*.so, com/sun/jna/linux-aarch64/*.so"
+                              excludes="META-INF/**, module-info.class, net/bytebuddy/agent/builder/**"/>
+                  <mapper refid="hidden"/>
+                </unzip>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <!-- For Java 8, javac warns that @NullMarked may annotate modules. NullAway does not need these files. -->
-          <excludes>
-            <exclude>**/package-info.java</exclude>
-          </excludes>
-          <createMissingPackageInfoClass>false</createMissingPackageInfoClass>
-          <compilerArgs combine.children="append">
-            <arg>--source-path=${project.build.directory}/classes</arg>
-          </compilerArgs>
+          <classesDirectory>${jar.contents}</classesDirectory>
+          <archive>
+            <addMavenDescriptor>false</addMavenDescriptor>
+            <manifestEntries>
+              <Main-Class>io.stallpoint.agent.boot.Agent</Main-Class>
+              <Premain-Class>io.stallpoint.agent.boot.Agent</Premain-Class>
+              <Agent-Class>io.stallpoint.agent.boot.Agent</Agent-Class>
+              <Boot-Class-Path>stallpoint-agent.jar</Boot-Class-Path>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+              <Implementation-Version>${project.version}</Implementation-Version>
+            </manifestEntries>
+          </archive>
         </configuration>
       </plugin>
     </plugins>

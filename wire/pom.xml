@@ -27,19 +27,6 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <!-- For Java 8, javac warns that @NullMarked may annotate modules. NullAway does not need these files. -->
-          <excludes>
-            <exclude>**/package-info.java</exclude>
-          </excludes>
-          <createMissingPackageInfoClass>false</createMissingPackageInfoClass>
-          <compilerArgs combine.children="append">
-            <arg>--source-path=${project.build.directory}/classes</arg>
-          </compilerArgs>
-        </configuration>
-      </plugin>
-      <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
         <version>3.10.3</version>

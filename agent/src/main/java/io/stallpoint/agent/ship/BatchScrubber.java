@@ -1,0 +1,77 @@
+package io.stallpoint.agent.ship;
+
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Failure;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.OperatorTime;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stack;
+import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.Thrown;
+import io.stallpoint.wire.Vertex;
+
+/** Passes every text in a batch that users or servers wrote through {@link Secrets}. */
+final class BatchScrubber {
+  private BatchScrubber() {}
+
+  static void scrub(Batch.Builder batch, Secrets secrets) {
+    for (int i = 0; i < batch.getJobsCount(); i++) {
+      batch.setJobs(i, scrub(batch.getJobs(i), secrets));
+    }
+    for (int i = 0; i < batch.getSpansCount(); i++) {
+      batch.setSpans(i, scrub(batch.getSpans(i), secrets));
+    }
+    for (int i = 0; i < batch.getStacksCount(); i++) {
+      batch.setStacks(i, scrub(batch.getStacks(i), secrets));
+    }
+  }
+
+  private static Job.Builder scrub(Job job, Secrets secrets) {
+    Job.Builder clean = job.toBuilder().setName(secrets.removeFromName(job.getName()));
+    for (int i = 0; i < job.getVerticesCount(); i++) {
+      Vertex vertex = job.getVertices(i);
+      clean.setVertices(i, vertex.toBuilder().setName(secrets.removeFromName(vertex.getName())));
+    }
+    return clean;
+  }
+
+  private static Span.Builder scrub(Span span, Secrets secrets) {
+    Span.Builder clean = span.toBuilder();
+    for (int i = 0; i < span.getOperatorsCount(); i++) {
+      OperatorTime time = span.getOperators(i);
+      clean.setOperators(i, time.toBuilder().setName(secrets.removeFromName(time.getName())));
+    }
+    String lastError = span.getStorage().getLastError();
+    if (!lastError.isEmpty()) {
+      clean.setStorage(
+          span.getStorage().toBuilder().setLastError(secrets.removeFromName(lastError)));
+    }
+    if (span.hasFailure()) {
+      Failure.Builder failure = span.getFailure().toBuilder();
+      for (int i = 0; i < failure.getCausesCount(); i++) {
+        Thrown cause = failure.getCauses(i);
+        failure.setCauses(i, cause.toBuilder().setMessage(secrets.removeFrom(cause.getMessage())));
+      }
+      clean.setFailure(failure);
+    }
+    return clean;
+  }
+
+  private static StackSamples.Builder scrub(StackSamples samples, Secrets secrets) {
+    StackSamples.Builder clean = samples.toBuilder();
+    if (samples.hasStack()) {
+      clean.setStack(scrub(samples.getStack(), secrets));
+    }
+    if (samples.hasLockOwner()) {
+      clean.setLockOwner(scrub(samples.getLockOwner(), secrets));
+    }
+    for (int i = 0; i < samples.getHelpersCount(); i++) {
+      clean.setHelpers(i, scrub(samples.getHelpers(i), secrets));
+    }
+    return clean;
+  }
+
+  private static Stack.Builder scrub(Stack stack, Secrets secrets) {
+    return stack.toBuilder().setThread(secrets.removeFromName(stack.getThread()));
+  }
+}

@@ -1,0 +1,98 @@
+package io.stallpoint.agent.ship;
+
+import io.stallpoint.agent.record.Identity;
+import io.stallpoint.agent.record.Now;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.HookStatus;
+import io.stallpoint.wire.Role;
+import java.lang.management.ManagementFactory;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.jspecify.annotations.Nullable;
+
+/** Describes this process. Once it is made, only the shipper's thread calls it. */
+public final class ContextSource {
+  private final long startedAtUs = Now.us();
+  private final String cluster;
+  private final String agentVersion;
+  private final boolean attachedLive;
+  private final Identity identity;
+  private final Supplier<List<HookStatus>> hooks;
+  private final Supplier<List<String>> fileSystems;
+  private @Nullable Context fixed;
+  private @Nullable Secrets secrets;
+  private Map<String, String> configuration = Collections.emptyMap();
+
+  public ContextSource(
+      String cluster,
+      String agentVersion,
+      boolean attachedLive,
+      Identity identity,
+      Supplier<List<HookStatus>> hooks,
+      Supplier<List<String>> fileSystems) {
+    this.cluster = cluster;
+    this.agentVersion = agentVersion;
+    this.attachedLive = attachedLive;
+    this.identity = identity;
+    this.hooks = hooks;
+    this.fileSystems = fileSystems;
+  }
+
+  /** Null until the process has a role. */
+  @Nullable Context current() {
+    if (identity.role() == Role.ROLE_UNKNOWN) {
+      return null;
+    }
+    if (fixed == null) {
+      fixed = describeJvm();
+    }
+    Context.Builder context = fixed.toBuilder();
+    // After a live attach the configuration may be met later than the role.
+    if (configuration.isEmpty()) {
+      readConfiguration();
+    }
+    for (HookStatus status : hooks.get()) {
+      context.addHooks(status.toBuilder().setDetail(secrets().removeFrom(status.getDetail())));
+    }
+    return context
+        .setRole(identity.role())
+        .setProcess(identity.process())
+        .putAllConfiguration(configuration)
+        .addAllFileSystems(fileSystems.get())
+        .build();
+  }
+
+  Secrets secrets() {
+    if (secrets == null) {
+      secrets = new Secrets(Collections.emptyMap(), System.getenv());
+    }
+    return secrets;
+  }
+
+  private void readConfiguration() {
+    Map<String, String> whole = identity.configuration();
+    if (!whole.isEmpty()) {
+      secrets = new Secrets(whole, System.getenv());
+      configuration = AllowList.filter(whole, secrets);
+    }
+  }
+
+  private Context describeJvm() {
+    String[] pidAndHost = ManagementFactory.getRuntimeMXBean().getName().split("@", 2);
+    return Context.newBuilder()
+        .setCluster(cluster)
+        .setHost(pidAndHost[pidAndHost.length - 1])
+        .setPid(pidAndHost[0].matches("\\d+") ? Long.parseLong(pidAndHost[0]) : 0)
+        .setStartedAtUs(startedAtUs)
+        .setAttachedLive(attachedLive)
+        .setAgentVersion(agentVersion)
+        .setFlinkVersion(EnvironmentInformation.getVersion())
+        .setJavaVersion(System.getProperty("java.version", ""))
+        .setProcessors(Runtime.getRuntime().availableProcessors())
+        .setMaxHeapBytes(Runtime.getRuntime().maxMemory())
+        .build();
+  }
+}

@@ -1,0 +1,104 @@
+package io.stallpoint.agent.ship;
+
+import java.io.UnsupportedEncodingException;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Removes from free text what this process knows to be secret, and what looks it. Immutable. */
+final class Secrets {
+  private static final String MASK = "***";
+  private static final int MAX_NAME_CHARS = 256;
+  private static final int MAX_TEXT_CHARS = 1_000;
+
+  /** Well beyond the caps, so that a secret which straddles a cap is still seen whole. */
+  private static final int MAX_SCANNED_CHARS = 8_000;
+
+  /** Shorter values would match innocent words. */
+  private static final int MIN_SECRET_CHARS = 6;
+
+  private static final String SECRET_WORD =
+      "passw(?:or)?d|passphrase|secret|token|credential|signature|jaas|auth-params"
+          + "|(?:access|account|api|private|encryption|service|sse)[._-]?key";
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(?i)(" + SECRET_WORD + "|[._](pwd|pass|sas)\\b)(?!.*provider$)");
+
+  /** Each keeps its first group and masks the rest. */
+  private static final Pattern[] SHAPES = {
+    Pattern.compile("(://)[^\\s/:@]{0,256}:(?!\\d{1,5}/)[^\\s@]{1,256}(?=@)"),
+    Pattern.compile("(://)[^\\s/:@]{1,256}(?=@)"),
+    Pattern.compile("(://[^\\s?]{1,1024}\\?)[^\\s'\")]+"),
+    Pattern.compile("(?i)(\\b(?:Bearer|Basic) )(?=[a-z]*[^a-z\\s]|\\w{20})[\\w.~+/=-]{8,}"),
+    Pattern.compile(
+        "(?i)((?:"
+            + SECRET_WORD
+            + "|\\bpwd|\\bsig)[\\w.-]{0,32}(?:['\"]? ?[=:] ?|>))"
+            + "(?:'[^']*'|\"[^\"]*\"|[^\\s,;&<]+)"),
+    Pattern.compile("()\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b"),
+    Pattern.compile("()\\beyJ[\\w-]{8,}\\.[\\w-]+\\.[\\w-]*"),
+    // An AWS secret key: 40 characters of Base64 in both cases, unlike a hexadecimal id or a path.
+    Pattern.compile(
+        "()(?<![\\w/+.$-])(?=[\\w/+]{0,39}[A-Z])(?=[\\w/+]{0,39}[a-z])(?=[\\w/+]{0,39}[0-9+])"
+            + "[A-Za-z0-9/+]{40}(?![\\w/+=-])"),
+  };
+
+  private final List<String> values = new ArrayList<>();
+
+  Secrets(Map<String, String> configuration, Map<String, String> environment) {
+    configuration.forEach(this::learn);
+    environment.forEach(this::learn);
+    // Longest first, because one secret may contain another.
+    values.sort(Comparator.comparingInt(String::length).reversed());
+  }
+
+  static boolean isSecretName(String name) {
+    return SECRET_NAME.matcher(name).find();
+  }
+
+  String removeFrom(String text) {
+    return clean(text, MAX_TEXT_CHARS);
+  }
+
+  /** For names of jobs, operators and threads. SQL puts whole connector options into them. */
+  String removeFromName(String name) {
+    return clean(name, MAX_NAME_CHARS);
+  }
+
+  private String clean(String text, int maxChars) {
+    if (text.isEmpty()) {
+      return text;
+    }
+    String clean = text;
+    for (String value : values) {
+      clean = clean.replace(value, MASK);
+    }
+    clean = cap(clean, MAX_SCANNED_CHARS);
+    for (Pattern shape : SHAPES) {
+      clean = shape.matcher(clean).replaceAll("$1" + MASK);
+    }
+    return cap(clean, maxChars);
+  }
+
+  private static String cap(String text, int maxChars) {
+    if (text.length() <= maxChars) {
+      return text;
+    }
+    int end = maxChars - 1;
+    return text.substring(0, Character.isLowSurrogate(text.charAt(end)) ? end - 1 : end) + "…";
+  }
+
+  private void learn(String name, String value) {
+    String secret = value.trim();
+    if (secret.length() >= MIN_SECRET_CHARS && isSecretName(name)) {
+      values.add(secret);
+      try {
+        values.add(URLEncoder.encode(secret, "UTF-8"));
+      } catch (UnsupportedEncodingException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+}
