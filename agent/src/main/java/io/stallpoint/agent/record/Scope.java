@@ -15,8 +15,14 @@ public final class Scope {
 
   private final Purpose purpose;
   private final @Nullable StorageTally tally;
+  private final @Nullable OpenSpan span;
 
   public Scope(Purpose purpose, @Nullable StorageTally tally) {
+    this(null, purpose, tally);
+  }
+
+  Scope(@Nullable OpenSpan span, Purpose purpose, @Nullable StorageTally tally) {
+    this.span = span;
     this.purpose = purpose;
     this.tally = tally;
   }
@@ -38,7 +44,11 @@ public final class Scope {
 
   /** The same span's work, under another purpose. */
   public Scope withPurpose(Purpose other) {
-    return new Scope(other, tally);
+    return new Scope(span, other, tally);
+  }
+
+  @Nullable OpenSpan span() {
+    return span;
   }
 
   public Purpose purpose() {

@@ -1,0 +1,49 @@
+package io.stallpoint.agent;
+
+import io.stallpoint.agent.hook.HookGroup;
+import io.stallpoint.agent.jobmanager.JobManagerWatch;
+import io.stallpoint.agent.record.FactSource;
+import io.stallpoint.agent.record.Health;
+import io.stallpoint.agent.record.Identity;
+import io.stallpoint.agent.record.Journal;
+import io.stallpoint.agent.record.Thresholds;
+import io.stallpoint.agent.sampling.Watcher;
+import io.stallpoint.agent.taskmanager.TaskManagerWatch;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Everything that watches Flink itself, as opposed to its storage. */
+public final class FlinkWatch {
+  private final List<HookGroup> groups = new ArrayList<>();
+  private final List<FactSource> sources = new ArrayList<>();
+  private final Watcher watcher;
+
+  public FlinkWatch(Health health, Identity identity, Thresholds thresholds) {
+    Journal journal = new Journal(health);
+    JobManagerWatch jobManager = new JobManagerWatch(journal, health, identity, thresholds);
+    TaskManagerWatch taskManager = new TaskManagerWatch(journal, identity, thresholds);
+    watcher = new Watcher(journal, health, identity, thresholds, taskManager::runningTasks);
+    groups.addAll(jobManager.groups());
+    groups.addAll(taskManager.groups());
+    // Spans first: a checkpoint that is shipped as ended then has its acknowledgements beside it.
+    sources.add(journal);
+    sources.add(jobManager);
+    sources.addAll(watcher.sources());
+  }
+
+  public List<HookGroup> groups() {
+    return groups;
+  }
+
+  public List<FactSource> sources() {
+    return sources;
+  }
+
+  public void start() {
+    watcher.start();
+  }
+
+  public void stop() {
+    watcher.stop();
+  }
+}

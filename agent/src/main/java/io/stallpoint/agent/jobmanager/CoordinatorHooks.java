@@ -1,0 +1,81 @@
+package io.stallpoint.agent.jobmanager;
+
+import io.stallpoint.agent.hook.Call;
+import io.stallpoint.agent.hook.HookGroup;
+import io.stallpoint.agent.hook.Hooks;
+import io.stallpoint.agent.hook.Member;
+import io.stallpoint.agent.record.OpenSpan;
+import io.stallpoint.wire.Purpose;
+import io.stallpoint.wire.Stage;
+import org.apache.flink.runtime.checkpoint.PendingCheckpoint;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of a trigger that run connectors' and users' code: coordinators and master hooks. */
+final class CoordinatorHooks implements HookGroup {
+  private static final String HOLDER =
+      "org.apache.flink.runtime.operators.coordination.OperatorCoordinatorHolder";
+
+  private final Jobs jobs;
+
+  CoordinatorHooks(Jobs jobs) {
+    this.jobs = jobs;
+  }
+
+  @Override
+  public String name() {
+    return "jm-coordinators";
+  }
+
+  @Override
+  public void declare(Hooks hooks) {
+    hooks
+        .method(
+            Types.CHECKPOINT + "OperatorCoordinatorCheckpoints",
+            "triggerAndAcknowledgeAllCoordinatorCheckpointsWithCompletion")
+        .around(
+            call -> begin(call.argument(1, PendingCheckpoint.class), Stage.OPERATOR_COORDINATOR),
+            Steps::endWithFuture);
+
+    Member<Object> context = hooks.field(HOLDER, "context", Object.class);
+    Member<String> operator =
+        hooks.field(HOLDER + "$LazyInitializedCoordinatorContext", "operatorName", String.class);
+    hooks
+        .method(HOLDER, "checkpointCoordinatorInternal")
+        .around(
+            call -> onCoordinator(call.self(), operator.of(context.of(call.self()))),
+            (call, step) -> step.heldBy(null));
+
+    hooks
+        .method(Types.COORDINATOR, "snapshotMasterState")
+        .around(
+            call -> begin(call.argument(0, PendingCheckpoint.class), Stage.MASTER_HOOK),
+            Steps::endWithFuture);
+    hooks
+        .method(Types.CHECKPOINT + "hooks.MasterHooks", "triggerHook")
+        .before(CoordinatorHooks::onMasterHook);
+  }
+
+  private @Nullable OpenSpan begin(PendingCheckpoint pending, Stage stage) {
+    return Steps.begin(jobs.byId(pending.getJobId()), stage, Purpose.OTHER);
+  }
+
+  /** Coordinators take turns. A source's hands the work on to a thread of its own. */
+  private @Nullable OpenSpan onCoordinator(Object holder, String operator) {
+    WatchedJob job = jobs.find(known -> known.operatorCoordinators.contains(holder));
+    OpenSpan step = job == null ? null : job.latestStep();
+    if (step == null || step.stage() != Stage.OPERATOR_COORDINATOR) {
+      return null;
+    }
+    step.reach(operator);
+    step.heldBy(Thread.currentThread());
+    step.heldByThreadNamed("SourceCoordinator-" + operator);
+    return step;
+  }
+
+  private static void onMasterHook(Call call) {
+    OpenSpan step = OpenSpan.current();
+    if (step != null) {
+      step.reach(call.argument(0, Object.class).getClass().getName());
+    }
+  }
+}

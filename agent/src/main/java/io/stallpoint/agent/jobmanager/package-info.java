@@ -1,0 +1,4 @@
+/**
+ * Hooks on the JobManager: triggers, acknowledgements, completion, cleanup, failures and recovery.
+ */
+package io.stallpoint.agent.jobmanager;

@@ -1,0 +1,124 @@
+package io.stallpoint.agent.sampling;
+
+import io.stallpoint.agent.record.FactSource;
+import io.stallpoint.agent.record.Health;
+import io.stallpoint.agent.record.Journal;
+import io.stallpoint.agent.record.Now;
+import io.stallpoint.agent.record.OpenSpan;
+import io.stallpoint.agent.record.Thresholds;
+import io.stallpoint.agent.taskmanager.WatchedTask;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.Stage;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Samples the threads that hold up an overdue stage or a saturated task, and no others. A sample
+ * stops the JVM at a safepoint, so their number is bounded and falls as a stall lasts. The
+ * watcher's thread samples, and the shipper's drains.
+ */
+final class StackSampler implements FactSource {
+  private static final int MAX_THREADS_PER_ROUND = 6;
+  private static final int MAX_UNSHIPPED = 128;
+
+  /** After this many rounds in a row, only every fourth is taken. */
+  private static final int EAGER_ROUNDS = 120;
+
+  /** A first start has no state to restore, but loads classes and opens connections. */
+  private static final long FIRST_START_US = 10_000_000;
+
+  private final Journal journal;
+  private final Thresholds thresholds;
+  private final Health health;
+  private final Map<StackSamples, StackSamples.Builder> identical = new LinkedHashMap<>();
+  private final ThreadDumps dumps = new ThreadDumps();
+  private long roundsInARow;
+  private int rotation;
+
+  StackSampler(Journal journal, Thresholds thresholds, Health health) {
+    this.journal = journal;
+    this.thresholds = thresholds;
+    this.health = health;
+  }
+
+  void sample(List<WatchedTask> saturated) {
+    List<Suspect> suspects = new ArrayList<>(suspects(saturated));
+    roundsInARow = suspects.isEmpty() ? 0 : roundsInARow + 1;
+    if (suspects.isEmpty() || (roundsInARow > EAGER_ROUNDS && roundsInARow % 4 != 0)) {
+      return;
+    }
+    suspects.sort(Comparator.comparingLong(suspect -> suspect.thread.getId()));
+    Collections.rotate(suspects, -rotation);
+    int taken = Math.min(suspects.size(), MAX_THREADS_PER_ROUND);
+    rotation = (rotation + taken) % suspects.size();
+    for (StackSamples sample : dumps.of(suspects.subList(0, taken))) {
+      add(sample, Now.us());
+    }
+  }
+
+  private Collection<Suspect> suspects(List<WatchedTask> saturated) {
+    Map<Thread, Suspect> byThread = new HashMap<>();
+    for (WatchedTask task : saturated) {
+      byThread.put(task.thread(), new Suspect(task.thread(), task.job(), task.attempt(), null));
+    }
+    long nowUs = Now.us();
+    // In the order of opening, so that the innermost stage of a thread gets the sample.
+    for (OpenSpan span : journal.openSpans()) {
+      Thread holder = isOverdue(span, nowUs) ? holderOf(span) : null;
+      if (holder != null
+          && (span.stage() != Stage.TRIGGER_WAIT || !isInStage(byThread.get(holder)))) {
+        byThread.put(holder, new Suspect(holder, span.job(), span.task(), span));
+      }
+    }
+    return byThread.values();
+  }
+
+  private static boolean isInStage(@Nullable Suspect suspect) {
+    return suspect != null && suspect.span != null;
+  }
+
+  private boolean isOverdue(OpenSpan span, long nowUs) {
+    long afterUs = thresholds.overdueAfterUs(span.job());
+    if (span.stage() == Stage.RESTORE && span.checkpoint() == 0) {
+      afterUs = Math.max(afterUs, FIRST_START_US);
+    }
+    return span.startUs() != 0 && nowUs - span.startUs() >= afterUs;
+  }
+
+  private static @Nullable Thread holderOf(OpenSpan span) {
+    Thread thread = span.thread();
+    String name = span.threadName();
+    if (thread != null || name == null) {
+      return thread;
+    }
+    return ThreadDumps.allThreads().stream()
+        .filter(live -> live.getName().startsWith(name))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private synchronized void add(StackSamples sample, long nowUs) {
+    StackSamples.Builder same = identical.get(sample);
+    if (same != null) {
+      same.setCount(same.getCount() + 1).setLastAtUs(nowUs);
+    } else if (identical.size() < MAX_UNSHIPPED) {
+      identical.put(sample, sample.toBuilder().setCount(1).setFirstAtUs(nowUs).setLastAtUs(nowUs));
+    } else {
+      health.countDrop();
+    }
+  }
+
+  @Override
+  public synchronized void drainTo(Batch.Builder batch, boolean repeat) {
+    identical.values().forEach(batch::addStacks);
+    identical.clear();
+  }
+}

@@ -1,0 +1,80 @@
+package io.stallpoint.agent.sampling;
+
+import io.stallpoint.agent.record.FactSource;
+import io.stallpoint.agent.record.Health;
+import io.stallpoint.agent.record.Identity;
+import io.stallpoint.agent.record.Journal;
+import io.stallpoint.agent.record.Now;
+import io.stallpoint.agent.record.Thresholds;
+import io.stallpoint.agent.taskmanager.WatchedTask;
+import io.stallpoint.wire.Role;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** The thread that drives the meters. Nothing that goes wrong in one of them stops the others. */
+public final class Watcher {
+  static final long TICK_US = 50_000;
+
+  private static final int TICKS_PER_SAMPLE = 5;
+
+  private final Health health;
+  private final Supplier<Collection<WatchedTask>> tasks;
+  private final Identity identity;
+  private final JvmMeter jvm = new JvmMeter();
+  private final LoadMeter load = new LoadMeter();
+  private final StackSampler stacks;
+  private final Thread thread = new Thread(this::run, "stallpoint-watch");
+  private volatile boolean stopped;
+
+  public Watcher(
+      Journal journal,
+      Health health,
+      Identity identity,
+      Thresholds thresholds,
+      Supplier<Collection<WatchedTask>> tasks) {
+    this.health = health;
+    this.identity = identity;
+    this.tasks = tasks;
+    stacks = new StackSampler(journal, thresholds, health);
+  }
+
+  public List<FactSource> sources() {
+    return Arrays.asList(jvm, load, stacks);
+  }
+
+  public void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  public void stop() {
+    stopped = true;
+    LockSupport.unpark(thread);
+  }
+
+  private void run() {
+    for (long tick = 0; !stopped; tick++) {
+      long sleptFromUs = Now.us();
+      LockSupport.parkNanos(TICK_US * 1000);
+      // Flink's clients never get a role, and should not pay for JMX.
+      if (identity.role() != Role.ROLE_UNKNOWN) {
+        guarded(() -> jvm.woke(sleptFromUs + TICK_US));
+        guarded(() -> load.look(tasks.get()));
+        if (tick % TICKS_PER_SAMPLE == 0) {
+          guarded(() -> stacks.sample(load.saturated()));
+        }
+      }
+    }
+  }
+
+  private void guarded(Runnable work) {
+    try {
+      work.run();
+    } catch (Throwable e) {
+      health.countHookError(e);
+    }
+  }
+}
