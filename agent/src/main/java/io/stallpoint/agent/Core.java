@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** One run of the agent, from start to detach. The entry point calls it, by reflection. */
 public final class Core implements AutoCloseable {
+  private final FlinkWatch flink;
   private final Transformer transformer;
   private final Shipper shipper;
   private final Thread shutdownHook;
@@ -34,6 +35,7 @@ public final class Core implements AutoCloseable {
     Core core = new Core(options, instrumentation, weaver, live);
     try {
       core.transformer.install();
+      core.flink.start();
       core.shipper.start();
       Runtime.getRuntime().addShutdownHook(core.shutdownHook);
     } catch (RuntimeException | Error e) {
@@ -53,8 +55,11 @@ public final class Core implements AutoCloseable {
     Identity identity = new Identity();
     Thresholds thresholds = new Thresholds();
     StorageWatch storage = new StorageWatch(health);
-    List<HookGroup> groups = new ArrayList<>(storage.groups());
-    List<FactSource> sources = new ArrayList<>(storage.sources());
+    flink = new FlinkWatch(health, identity, thresholds);
+    List<HookGroup> groups = new ArrayList<>(flink.groups());
+    groups.addAll(storage.groups());
+    List<FactSource> sources = new ArrayList<>(flink.sources());
+    sources.addAll(storage.sources());
 
     transformer = new Transformer(instrumentation, weaver, groups, options.disabled(), health);
     ContextSource context =
@@ -80,6 +85,7 @@ public final class Core implements AutoCloseable {
   @Override
   public void close() {
     transformer.uninstall();
+    flink.stop();
     shipper.finish();
     Runtime.getRuntime().removeShutdownHook(shutdownHook);
   }
