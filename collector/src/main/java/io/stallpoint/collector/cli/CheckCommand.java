@@ -1,13 +1,13 @@
 package io.stallpoint.collector.cli;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.stallpoint.collector.config.Catalogue;
 import io.stallpoint.collector.config.ConfigCheck;
 import io.stallpoint.collector.config.Finding;
 import io.stallpoint.collector.config.Finding.Severity;
 import io.stallpoint.collector.config.FlinkVersion;
 import io.stallpoint.collector.config.UnreadableConfigException;
+import io.stallpoint.collector.report.ReportJson;
+import io.stallpoint.collector.text.Inert;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "check",
-    description = "Finds faults in a Flink configuration. Needs no cluster.",
+    description = "Find faults in a Flink configuration, without a cluster.",
     exitCodeListHeading = "Exit codes:%n",
     exitCodeList = {"0:no errors", "1:errors found", "2:bad input"})
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
@@ -53,20 +53,19 @@ final class CheckCommand implements Callable<Integer> {
   private Format format = Format.TEXT;
 
   @Override
-  public Integer call() throws JsonProcessingException {
+  public Integer call() {
     List<Finding> findings;
     try {
       findings = ConfigCheck.ofFile(file, catalogue());
     } catch (UnreadableConfigException e) {
-      spec.commandLine().getErr().println(printable("Cannot read " + file + ": " + e.getMessage()));
+      spec.commandLine()
+          .getErr()
+          .println(Inert.text("Cannot read " + file + ": " + e.getMessage()));
       return ExitCode.USAGE;
     }
     PrintWriter out = spec.commandLine().getOut();
     if (format == Format.JSON) {
-      out.println(
-          new ObjectMapper()
-              .writerWithDefaultPrettyPrinter()
-              .writeValueAsString(Map.of("findings", findings)));
+      out.println(ReportJson.pretty(Map.of("findings", findings)));
     } else {
       printText(findings, out);
     }
@@ -86,14 +85,14 @@ final class CheckCommand implements Callable<Integer> {
                         .formatted(
                             known.get(0).version(),
                             known.get(known.size() - 1).version(),
-                            printable(version))));
+                            version)));
   }
 
   private void printText(List<Finding> findings, PrintWriter out) {
     for (Finding finding : findings) {
       String place = finding.line() == null ? file.toString() : file + ":" + finding.line();
-      out.println(printable(place + ": " + finding.severity() + ": " + finding.key()));
-      out.println("    " + printable(finding.message()));
+      out.println(Inert.text(place + ": " + finding.severity() + ": " + finding.key()));
+      out.println("    " + Inert.text(finding.message()));
     }
     out.println(
         findings.isEmpty()
@@ -104,9 +103,5 @@ final class CheckCommand implements Callable<Integer> {
 
   private static long count(List<Finding> findings, Severity severity) {
     return findings.stream().filter(finding -> finding.severity() == severity).count();
-  }
-
-  private static String printable(String text) {
-    return text.replaceAll("[\\p{Cc}\\p{Cf}]", "?");
   }
 }

@@ -32,7 +32,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ServeCommand.class,
       ReportCommand.class,
       ImportCommand.class,
-      CheckCommand.class
+      CheckCommand.class,
+      CompareCommand.class
     })
 public final class Main {
   /** What the JVM makes of bytes in an argument that the locale has no character for. */

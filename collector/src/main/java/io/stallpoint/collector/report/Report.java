@@ -34,6 +34,7 @@ public record Report(
    * @param checkpoints the latest 100, oldest first
    * @param headroom for a healthy job, tightest first
    * @param findings what {@code check} says of the JobManager's running configuration
+   * @param settings that configuration, with what the job overrides. A withheld value is empty
    */
   public record Job(
       String id,
@@ -54,7 +55,8 @@ public record Report(
       List<String> warnings,
       List<Checkpoint> checkpoints,
       List<Headroom> headroom,
-      List<Finding> findings) {}
+      List<Finding> findings,
+      Map<String, String> settings) {}
 
   /**
    * @param summary one sentence, without the job's name

@@ -54,6 +54,6 @@ class CheckCommandTest {
   void keepsControlCharactersFromTheTerminal() throws IOException {
     check("state.\u001b[2Jx: 1", "1.17", "text");
 
-    assertThat(out.toString()).contains("state.?[2Jx");
+    assertThat(out.toString()).contains("state.\\u001b[2Jx");
   }
 }

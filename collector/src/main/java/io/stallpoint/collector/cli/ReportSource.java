@@ -1,0 +1,78 @@
+package io.stallpoint.collector.cli;
+
+import io.stallpoint.collector.report.Query;
+import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.ReportJson;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.server.CollectorServer;
+import io.stallpoint.collector.store.Store;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options that say where a report comes from: a running collector, or a data folder. */
+@SuppressWarnings("NullAway.Init")
+final class ReportSource {
+  private static final String DEFAULT_URL = "http://127.0.0.1:" + ServeCommand.DEFAULT_PORT;
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec spec;
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      converter = UrlConverter.class,
+      description = "A running collector (default: " + DEFAULT_URL + ").")
+  private @Nullable URI url;
+
+  @Option(names = "--data", paramLabel = "DIR", description = "Read this data folder instead.")
+  private @Nullable Path data;
+
+  @Option(
+      names = "--read-token-file",
+      paramLabel = "FILE",
+      description = "The collector's read token. Or set " + Tokens.READ_VARIABLE + ".")
+  private @Nullable Path readTokenFile;
+
+  Report report(Query query) {
+    if (url != null && data != null) {
+      throw new ParameterException(spec.commandLine(), "Give --url or --data, not both.");
+    }
+    return data == null ? fetch(query) : read(data, query);
+  }
+
+  private static Report read(Path folder, Query query) {
+    try (Store store = Store.openForReading(folder)) {
+      return query.narrow(Reports.assemble(store.read(query.range())));
+    }
+  }
+
+  private Report fetch(Query query) {
+    RemoteCollector collector = collector();
+    try {
+      return ReportJson.read(collector.get(CollectorServer.REPORT_PATH, query));
+    } catch (IOException e) {
+      throw new Failure(collector.url() + " sent no report that this release can read.", e);
+    }
+  }
+
+  private RemoteCollector collector() {
+    return new RemoteCollector(
+        Objects.requireNonNullElse(url, URI.create(DEFAULT_URL)),
+        Tokens.read(readTokenFile, Tokens.READ_VARIABLE));
+  }
+
+  static final class UrlConverter implements ITypeConverter<URI> {
+    @Override
+    public URI convert(String text) throws Exception {
+      return Main.converter(RemoteCollector::parseUrl).convert(text);
+    }
+  }
+}

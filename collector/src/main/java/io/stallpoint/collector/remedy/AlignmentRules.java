@@ -1,0 +1,187 @@
+package io.stallpoint.collector.remedy;
+
+import static io.stallpoint.collector.remedy.Words.time;
+
+import io.stallpoint.collector.config.Keys;
+import io.stallpoint.wire.Input;
+import io.stallpoint.wire.Vertex;
+import java.util.Collection;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Remedies for barriers that arrive or are read late. */
+final class AlignmentRules {
+  private static final long SMALL_SEGMENT_BYTES = 4 << 10;
+  private static final long DEFAULT_SEGMENT_BYTES = 32 << 10;
+
+  /** Debloating shrinks a buffer no further than this. */
+  private static final double SMALLEST_BUFFER_BYTES = 256;
+
+  private AlignmentRules() {}
+
+  static void prescribe(Prescription p) {
+    String code = p.situation.blame().code();
+    switch (p.situation.reason()) {
+      case "busy-task" -> {
+        p.advise(
+            "Shorten the longest single call in %s, or spread its timers. The task reads no barrier until that call returns."
+                .formatted(code),
+            "A change to the job's code.");
+        p.wontHelp(
+            "Unaligned checkpoints or buffer debloating",
+            "They get a barrier past queued records, not past the one being processed.");
+      }
+      case "network" -> network(p);
+      case "skew" -> {
+        passQueuedRecords(p);
+        p.advise(
+            "Spread the load of %s: one subtask gets far more than its peers. Salt or pre-aggregate the hot keys, or rebalance if the stream is not keyed."
+                .formatted(code),
+            "A change to the job. New keys need new state.");
+        p.wontHelp("More parallelism", "A hot key still goes to one subtask.");
+      }
+      default -> {
+        passQueuedRecords(p);
+        p.advise(
+            "Speed up %s, or give it more subtasks. It is the bottleneck, and barriers queue behind its records. Only this also cures the lag."
+                .formatted(code),
+            "A change to the job, or more slots.");
+      }
+    }
+    idleSources(p);
+    p.wontHelp(
+        "AT_LEAST_ONCE mode", "A task still waits for every barrier before it takes its snapshot.");
+    p.wontHelp("More network buffers", "More records then queue ahead of each barrier.");
+  }
+
+  private static void passQueuedRecords(Prescription p) {
+    unaligned(p);
+    debloat(p);
+  }
+
+  private static void unaligned(Prescription p) {
+    String change = "Unaligned checkpoints";
+    if (!p.job.getExactlyOnce()) {
+      p.wontHelp(
+          change,
+          "Flink ignores them in AT_LEAST_ONCE mode. They need "
+              + Keys.MODE
+              + ": EXACTLY_ONCE as well.");
+      return;
+    }
+    if (inputs(p).anyMatch(Input::getPointwise)) {
+      p.wontHelp(
+          change,
+          "A forward or rescale connection leads to the bottleneck, and barriers stay aligned on those.");
+      return;
+    }
+    boolean startsAligned = p.setup.settings().millis(Keys.ALIGNED_TIMEOUT).orElse(0L) > 0;
+    Map<String, Object> config = new TreeMap<>();
+    if (!p.job.getUnaligned()) {
+      config.put(Keys.UNALIGNED, true);
+    }
+    if (startsAligned) {
+      config.put(Keys.ALIGNED_TIMEOUT, "0s");
+    }
+    if (config.isEmpty()) {
+      return;
+    }
+    if (p.job.getMaxConcurrent() > 1) {
+      config.put(Keys.MAX_CONCURRENT, 1);
+    }
+    p.set(
+        config,
+        p.replay
+            .withShare("alignment", 0)
+            .withExtraMs(UploadRules.latencyMs(p))
+            .withMaxConcurrent(1),
+        "Let barriers overtake queued records. They now wait %s behind them."
+            .formatted(time(p.replay.meanChargedMs("alignment"))),
+        "The queued records become part of each checkpoint, and the backpressure stays. Savepoints and broadcast connections stay aligned. Needs a restart.");
+  }
+
+  private static void debloat(Prescription p) {
+    if (hasTinyBuffers(p) || p.job.getUnaligned()) {
+      p.wontHelp(
+          "Buffer debloating",
+          hasTinyBuffers(p)
+              ? "Buffers are small already, and smaller ones would cost throughput."
+              : "Unaligned barriers do not wait for queued records.");
+      return;
+    }
+    // Each hop holds about one target's worth of records on either side.
+    long queues = 2 * Math.max(1, inputs(p).count());
+    long targetMs = Math.max(200, Math.min(1000, p.job.getIntervalMs() / 2 / queues));
+    double share =
+        Math.max(
+            SMALLEST_BUFFER_BYTES / segmentBytes(p),
+            (double) queues * targetMs / Math.max(1, p.replay.meanChargedMs("alignment")));
+    if (share < 1) {
+      p.set(
+          Map.of(Keys.DEBLOAT, true, Keys.DEBLOAT_TARGET, targetMs + "ms"),
+          p.replay.withShare("alignment", share),
+          "Shrink network buffers until each task's input holds about %s of work, so that barriers queue behind less."
+              .formatted(time(targetMs)),
+          "Smaller buffers can cost throughput, and the backpressure stays. Needs a restart of the TaskManagers.");
+    }
+  }
+
+  private static void network(Prescription p) {
+    if (hasTinyBuffers(p)) {
+      p.advise(
+          "Use larger network buffers: set %s: false and %s: 32kb. With tiny ones, each round trip between TaskManagers carries too little."
+              .formatted(Keys.DEBLOAT, Keys.SEGMENT_SIZE),
+          "More records queue under backpressure. Needs a restart of the TaskManagers.");
+    }
+    p.advise(
+        "Check the network into %s for loss, a bandwidth cap or traffic across zones. The sender is blocked while the receiver is idle."
+            .formatted(p.situation.blame().code()),
+        "Work outside Flink.");
+    p.wontHelp(
+        "Buffer debloating", "The link is the limit, and smaller buffers carry less over it.");
+  }
+
+  private static void idleSources(Prescription p) {
+    // By vertex and subtask: how much of the time it had anything to do.
+    Map<String, Map<Integer, Double>> active =
+        p.situation.taskManagers().stream()
+            .flatMap(run -> run.loads().stream())
+            .filter(
+                load ->
+                    load.getJob().equals(p.job.getId()) && load.getEndUs() >= p.situation.fromUs())
+            .flatMap(load -> load.getTasksList().stream())
+            .collect(
+                Collectors.groupingBy(
+                    load -> load.getTask().getVertex(),
+                    Collectors.groupingBy(
+                        load -> load.getTask().getSubtask(),
+                        Collectors.averagingInt(
+                            load -> load.getBusyPercent() + load.getBackpressuredPercent()))));
+    for (Vertex vertex : p.job.getVerticesList()) {
+      Collection<Double> percents = active.getOrDefault(vertex.getId(), Map.of()).values();
+      long idle = percents.stream().filter(percent -> percent < 1).count();
+      if (vertex.getInputsCount() == 0
+          && idle > 0
+          && percents.stream().anyMatch(percent -> percent > 50)) {
+        p.advise(
+            "%d of the %d subtasks of '%s' are idle while others are saturated. Match its parallelism to its partitions, and use WatermarkStrategy.withIdleness, or idle subtasks hold watermarks back and state grows."
+                .formatted(idle, vertex.getParallelism(), vertex.getName()),
+            "A change to the job. Idle subtasks do not delay barriers themselves.");
+      }
+    }
+  }
+
+  private static Stream<Input> inputs(Prescription p) {
+    return p.situation.pathToCulprit().stream().flatMap(vertex -> vertex.getInputsList().stream());
+  }
+
+  private static boolean hasTinyBuffers(Prescription p) {
+    return p.setup.settings().isOn(Keys.DEBLOAT) || segmentBytes(p) <= SMALL_SEGMENT_BYTES;
+  }
+
+  private static long segmentBytes(Prescription p) {
+    return p.setup.settings().bytes(Keys.SEGMENT_SIZE).orElse(DEFAULT_SEGMENT_BYTES);
+  }
+}

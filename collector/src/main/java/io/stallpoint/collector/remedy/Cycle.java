@@ -1,0 +1,106 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.wire.Acks;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.VertexAcks;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/**
+ * One measured checkpoint, from its trigger to its end.
+ *
+ * @param completed if not, it would have taken longer than {@code durationMs}
+ * @param chargedMs its critical path by stall kind
+ * @param acks what each subtask reported; empty if that is no longer kept
+ */
+record Cycle(
+    long id,
+    boolean completed,
+    long durationMs,
+    Map<String, Long> chargedMs,
+    List<VertexAcks> acks) {
+  private static final int LATEST = 20;
+
+  /** The latest checkpoints of the episode: the completed ones, if there are any. */
+  static List<Cycle> measure(Situation situation) {
+    Map<Long, List<VertexAcks>> acks = new HashMap<>();
+    for (Acks of : situation.jobManager().acks()) {
+      if (of.getJob().equals(situation.job().getId())) {
+        acks.put(of.getCheckpoint(), of.getVerticesList());
+      }
+    }
+    List<Cycle> all = new ArrayList<>();
+    List<Cycle> recent = new ArrayList<>();
+    for (Span span : situation.coordinatorSpans(Stage.CHECKPOINT)) {
+      long id = span.getCheckpoint();
+      if (id > 0 && !span.getTrigger().getSavepoint()) {
+        var cycle =
+            new Cycle(
+                id,
+                span.getEndUs() > 0 && !span.hasFailure(),
+                situation.lengthMs(span),
+                situation.chargedMs().getOrDefault(id, Map.of()),
+                acks.getOrDefault(id, List.of()));
+        all.add(cycle);
+        if (situation.isRecent(span)) {
+          recent.add(cycle);
+        }
+      }
+    }
+    // While a trigger is held the episode may have no checkpoint of its own.
+    List<Cycle> candidates = recent.isEmpty() ? all : recent;
+    List<Cycle> completed = candidates.stream().filter(Cycle::completed).toList();
+    List<Cycle> chosen = completed.isEmpty() ? candidates : completed;
+    return List.copyOf(chosen.subList(Math.max(0, chosen.size() - LATEST), chosen.size()));
+  }
+
+  long charged(String stall) {
+    return chargedMs.getOrDefault(stall, 0L);
+  }
+
+  /** The duration, had a stall taken only a share of its time. */
+  double with(String stall, double share) {
+    double onCriticalPath = durationMs - charged(stall) * (1 - share);
+    // Another subtask, slow for another reason, may then be the last.
+    long lastMs = 0;
+    double changedLastMs = 0;
+    for (VertexAcks vertex : acks) {
+      for (int subtask = 0; subtask < vertex.getArrivedMsCount(); subtask++) {
+        long arrivedMs = vertex.getArrivedMs(subtask);
+        lastMs = Math.max(lastMs, arrivedMs);
+        changedLastMs =
+            Math.max(changedLastMs, arrivedMs - spentMs(stall, vertex, subtask) * (1 - share));
+      }
+    }
+    return Math.max(
+        onCriticalPath, completed && lastMs > 0 ? durationMs - lastMs + changedLastMs : 0);
+  }
+
+  long persistedBytes() {
+    return perSubtaskBytes().sum();
+  }
+
+  LongStream perSubtaskBytes() {
+    return acks.stream()
+        .flatMap(vertex -> vertex.getPersistedBytesList().stream())
+        .mapToLong(Long::longValue);
+  }
+
+  /** The most that a subtask can have lost to a stall. */
+  private long spentMs(String stall, VertexAcks vertex, int subtask) {
+    return switch (stall) {
+      case "upload" -> at(vertex.getAsyncMsList(), subtask);
+      case "alignment" ->
+          at(vertex.getStartDelayMsList(), subtask) + at(vertex.getAlignmentMsList(), subtask);
+      default -> durationMs;
+    };
+  }
+
+  private static long at(List<Integer> values, int subtask) {
+    return subtask < values.size() ? values.get(subtask) : 0;
+  }
+}

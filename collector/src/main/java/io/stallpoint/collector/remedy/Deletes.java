@@ -1,0 +1,129 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.collector.config.Keys;
+import io.stallpoint.wire.Cleanup;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/**
+ * The cleanup that each completed checkpoint sets off.
+ *
+ * @param files of the checkpoint that it subsumes
+ * @param sharedFiles that lose their last user; each is a task in the acknowledgement pool
+ * @param parallel a discard is one task for each file, rather than one in all
+ * @param ownPool discards run in the cluster's pool, as they do with high availability
+ * @param threads of the pool that runs discards
+ */
+record Deletes(
+    double files,
+    double sharedFiles,
+    double fileMs,
+    boolean parallel,
+    boolean ownPool,
+    long threads,
+    long ackThreads) {
+
+  private static final int LATEST = 10;
+
+  static Deletes measure(Situation situation, Setup setup, long filesWritten) {
+    List<Span> started =
+        situation.coordinatorSpans(Stage.DISCARD).stream()
+            .filter(span -> span.getCleanup().getFiles() > 0)
+            .toList();
+    List<Span> ended = started.stream().filter(span -> span.getEndUs() > 0).toList();
+    List<Span> discards = latest(ended.isEmpty() ? started : ended);
+    List<Span> bursts =
+        situation.coordinatorSpans(Stage.SHARED_DISPOSAL).stream()
+            .filter(situation::isRecent)
+            .toList();
+    // The discard that is running knows today's latency, which the ended ones may not.
+    List<Span> timed = new ArrayList<>(started.stream().filter(situation::isRecent).toList());
+    timed.addAll(bursts);
+    timed = timed.isEmpty() ? discards : timed;
+
+    double files = sum(discards, Cleanup::getFiles) / Math.max(1, discards.size());
+    long completed =
+        situation.coordinatorSpans(Stage.CHECKPOINT).stream()
+            .filter(span -> span.getEndUs() >= situation.fromUs() && !span.hasFailure())
+            .count();
+    int processors = Math.max(1, situation.jobManager().context().getProcessors());
+    long ackThreads =
+        situation.job().getIoPoolSize() > 0
+            ? situation.job().getIoPoolSize()
+            : setup.settings().whole(Keys.JOBMANAGER_POOL).orElse((long) processors);
+    boolean ownPool =
+        discards.stream().anyMatch(span -> span.getCleanup().getPool().contains("cluster-io"));
+    return new Deletes(
+        ended.isEmpty() && !discards.isEmpty() ? Math.max(files, filesWritten + 1.0) : files,
+        sum(bursts, Cleanup::getFiles) / Math.max(1, completed),
+        sum(timed, Cleanup::getBusyUs) / 1000 / Math.max(1, sum(timed, Cleanup::getFiles)),
+        discards.stream().anyMatch(span -> span.getCleanup().getParallel()),
+        ownPool,
+        ownPool ? setup.settings().whole(Keys.CLUSTER_POOL).orElse(4L * processors) : ackThreads,
+        ackThreads);
+  }
+
+  /** The key that sizes the pool that runs discards. */
+  String poolKey() {
+    return ownPool ? Keys.CLUSTER_POOL : Keys.JOBMANAGER_POOL;
+  }
+
+  /** One discard in an idle pool. In parallel mode the metadata file goes last, on its own. */
+  double discardMs() {
+    return fileMs * (parallel && files > 1 ? Math.ceil((files - 1) / threads) + 1 : files);
+  }
+
+  /** The time for which one checkpoint's cleanup would fill the pool that runs discards. */
+  double poolMs() {
+    return fileMs * (files + (ownPool ? 0 : sharedFiles)) / threads;
+  }
+
+  /** The time for which queued deletes keep acknowledgements from their pool. */
+  double ackWaitMs() {
+    double queued = sharedFiles + (parallel && !ownPool ? files : 0);
+    return queued < ackThreads ? 0 : fileMs * Math.floor(queued / ackThreads);
+  }
+
+  Deletes inParallel() {
+    return new Deletes(files, sharedFiles, fileMs, true, ownPool, threads, ackThreads);
+  }
+
+  Deletes withThreads(long discardThreads, long newAckThreads) {
+    return new Deletes(
+        files,
+        sharedFiles,
+        fileMs,
+        parallel,
+        ownPool,
+        discardThreads,
+        ownPool ? newAckThreads : discardThreads);
+  }
+
+  Deletes withFileMs(double newFileMs) {
+    return new Deletes(files, sharedFiles, newFileMs, parallel, ownPool, threads, ackThreads);
+  }
+
+  /** If a checkpoint wrote only so many state files. Shared files are the large ones, and stay. */
+  Deletes withStateFiles(long stateFiles) {
+    double shared = Math.min(sharedFiles, (double) stateFiles);
+    return new Deletes(
+        Math.min(files, 1 + stateFiles - shared),
+        shared,
+        fileMs,
+        parallel,
+        ownPool,
+        threads,
+        ackThreads);
+  }
+
+  private static List<Span> latest(List<Span> spans) {
+    return spans.subList(Math.max(0, spans.size() - LATEST), spans.size());
+  }
+
+  private static double sum(List<Span> spans, ToLongFunction<Cleanup> part) {
+    return (double) spans.stream().map(Span::getCleanup).mapToLong(part).sum();
+  }
+}

@@ -1,0 +1,67 @@
+package io.stallpoint.collector.remedy;
+
+import static io.stallpoint.collector.remedy.Words.time;
+
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * How near a healthy job came to a limit, at worst over its latest checkpoints.
+ *
+ * @param of {@code cleanup}, {@code upload} or {@code duration}
+ */
+public record Headroom(String of, long usedMs, long limitMs, String summary) {
+
+  /** Tightest first. */
+  public static List<Headroom> measure(Situation situation) {
+    var p = new Prescription(situation);
+    List<Cycle> cycles = p.replay.cycles().stream().filter(Cycle::completed).toList();
+    if (cycles.isEmpty()) {
+      return List.of();
+    }
+    long intervalMs = p.job.getIntervalMs();
+    long uploadMs =
+        cycles.stream()
+            .flatMap(cycle -> cycle.acks().stream())
+            .flatMap(vertex -> vertex.getAsyncMsList().stream())
+            .mapToLong(ms -> ms)
+            .max()
+            .orElse(0);
+    long durationMs = cycles.stream().mapToLong(Cycle::durationMs).max().orElseThrow();
+    List<Span> discards = situation.coordinatorSpans(Stage.DISCARD);
+    List<Headroom> all = new ArrayList<>();
+    discards.stream()
+        .skip(Math.max(0, discards.size() - cycles.size()))
+        .mapToLong(situation::lengthMs)
+        .max()
+        .ifPresent(
+            discardMs -> {
+              double heldFromMs =
+                  (p.replay.maxConcurrent() + 1.0) * intervalMs - p.replay.meanDurationMs();
+              all.add(
+                  of(
+                      "cleanup",
+                      discardMs,
+                      intervalMs,
+                      "interval",
+                      " Triggers fall behind from " + time(heldFromMs) + "."));
+            });
+    all.add(of("upload", uploadMs, intervalMs, "interval", ""));
+    all.add(of("duration", durationMs, p.job.getTimeoutMs(), "timeout", ""));
+    all.removeIf(headroom -> headroom.limitMs() <= 0);
+    all.sort(Comparator.comparing(headroom -> -(double) headroom.usedMs() / headroom.limitMs()));
+    return all;
+  }
+
+  private static Headroom of(String of, long usedMs, long limitMs, String limit, String more) {
+    return new Headroom(
+        of,
+        usedMs,
+        limitMs,
+        "The longest %s was %s, %.0f%% of the %s.%s"
+            .formatted(of, time(usedMs), 100.0 * usedMs / Math.max(1, limitMs), limit, more));
+  }
+}

@@ -1,0 +1,119 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.collector.remedy.Advice.Remedy;
+import io.stallpoint.collector.remedy.Advice.WontHelp;
+import io.stallpoint.wire.Job;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** The measurements that rules draw on, and the advice that they have given so far. */
+final class Prescription {
+  /** A setting must win at least this share of the period, or restore the schedule, to lead. */
+  private static final double WORTHWHILE = 0.15;
+
+  /** Predictions this close count as equal, and the rule that spoke first is preferred. */
+  private static final double TIE = 1.1;
+
+  final Situation situation;
+  final Job job;
+  final Setup setup;
+  final StateFiles files;
+  final Deletes deletes;
+
+  /** The job as it was measured. */
+  final Replay replay;
+
+  private final List<Remedy> cures = new ArrayList<>();
+  private final List<Remedy> pointers = new ArrayList<>();
+  private final List<Remedy> lesser = new ArrayList<>();
+  private final List<Remedy> lastResorts = new ArrayList<>();
+  private final List<WontHelp> wontHelp = new ArrayList<>();
+
+  Prescription(Situation situation) {
+    this.situation = situation;
+    this.job = situation.job();
+    this.setup = new Setup(job, situation.jobManager().context(), situation.taskManagers());
+    List<Cycle> cycles = Cycle.measure(situation);
+    this.files = StateFiles.measure(situation, cycles);
+    this.deletes = Deletes.measure(situation, setup, files.count());
+    this.replay = Replay.of(job, cycles, deletes);
+  }
+
+  /** A change of settings, with the job as it would then run. Keys go by their latest names. */
+  void set(Map<String, ?> config, Replay after, String summary, String tradeOff) {
+    long afterMs = after.periodMs();
+    Long measuredMs = situation.periodMs();
+    boolean worthwhile =
+        measuredMs == null
+            || afterMs <= job.getIntervalMs()
+            || afterMs <= (1 - WORTHWHILE) * Math.max(measuredMs, replay.periodMs());
+    (worthwhile ? cures : lesser).add(remedy(config, afterMs, summary, tradeOff));
+  }
+
+  /** A change that only makes room for the stall. */
+  void lastResort(Map<String, ?> config, Replay after, String summary, String tradeOff) {
+    lastResorts.add(remedy(config, after.periodMs(), summary, tradeOff));
+  }
+
+  /** Something to do whose effect the measurements cannot foretell. */
+  void advise(String summary, String tradeOff) {
+    pointers.add(new Remedy(summary, tradeOff, Map.of(), null));
+  }
+
+  void wontHelp(String change, String why) {
+    wontHelp.add(new WontHelp(change, why, false));
+  }
+
+  void losesData(String change, String why) {
+    wontHelp.add(new WontHelp(change, why, true));
+  }
+
+  String key(String key) {
+    return setup.key(key);
+  }
+
+  Advice finish() {
+    List<Remedy> remedies = new ArrayList<>();
+    List<Remedy> left = new ArrayList<>(cures);
+    while (!left.isEmpty()) {
+      long bestMs = left.stream().mapToLong(Prescription::predictedMs).min().orElseThrow();
+      Remedy next =
+          left.stream().filter(cure -> predictedMs(cure) <= TIE * bestMs).findFirst().orElseThrow();
+      left.remove(next);
+      remedies.add(next);
+    }
+    remedies.addAll(pointers);
+    remedies.addAll(lesser);
+    remedies.addAll(lastResorts);
+    return new Advice(
+        remedies, wontHelp, remedies.isEmpty() ? List.of() : SafeRestart.steps(situation, setup));
+  }
+
+  private Remedy remedy(Map<String, ?> config, long predictedMs, String summary, String tradeOff) {
+    Map<String, String> spelt = new TreeMap<>();
+    var price = new StringBuilder(tradeOff);
+    new TreeMap<String, Object>(config)
+        .forEach(
+            (key, value) -> {
+              spelt.put(key(key), value.toString());
+              setup
+                  .overriddenBy(key)
+                  .ifPresent(
+                      setter ->
+                          price.append(
+                              " The job overrides %s, so the cluster's configuration will not take effect: change it in the job's code (%s) or where the job is submitted."
+                                  .formatted(key(key), setter)));
+            });
+    if (replay.cycles().stream().noneMatch(Cycle::completed)) {
+      price.append(" No checkpoint has completed lately, so the prediction is a best case.");
+    }
+    return new Remedy(summary, price.toString(), spelt, predictedMs);
+  }
+
+  private static long predictedMs(Remedy remedy) {
+    return Objects.requireNonNull(remedy.predictedPeriodMs());
+  }
+}

@@ -1,0 +1,69 @@
+package io.stallpoint.collector.remedy;
+
+import static io.stallpoint.collector.remedy.Words.time;
+
+import io.stallpoint.collector.config.Keys;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Turns a verdict into advice. */
+public final class Remedies {
+  private static final Set<String> SLOW_STAGES =
+      Set.of("deletion", "upload", "alignment", "snapshot", "commit", "coordination");
+
+  private Remedies() {}
+
+  public static Advice advise(Situation situation) {
+    var p = new Prescription(situation);
+    switch (situation.stall()) {
+      case "deletion" -> DeletionRules.prescribe(p);
+      case "upload" -> UploadRules.prescribe(p);
+      case "alignment" -> AlignmentRules.prescribe(p);
+      case "snapshot" -> TaskThreadRules.snapshot(p);
+      case "commit" -> TaskThreadRules.commit(p);
+      case "coordination" -> CoordinationRules.prescribe(p);
+      case "pause" -> ProcessRules.pause(p);
+      case "failure" -> ProcessRules.failure(p);
+      case "recovery" -> ProcessRules.recovery(p);
+      default -> {}
+    }
+    if (SLOW_STAGES.contains(situation.stall())) {
+      makeRoom(p);
+    }
+    return p.finish();
+  }
+
+  /** A longer interval or timeout, which only a stall that ends can profit from. */
+  private static void makeRoom(Prescription p) {
+    List<Cycle> cycles = p.replay.cycles();
+    if (cycles.stream().noneMatch(Cycle::completed)) {
+      p.wontHelp(
+          "A longer checkpoint timeout or interval",
+          "No checkpoint has completed lately, so nothing shows that more time would be enough.");
+      return;
+    }
+    long neededMs =
+        Math.max(p.replay.periodMs(), Objects.requireNonNullElse(p.situation.periodMs(), 0L));
+    long intervalMs = (long) Math.ceil(1.25 * neededMs / 1000) * 1000;
+    if (p.job.getIntervalMs() > 0 && neededMs > p.job.getIntervalMs()) {
+      p.lastResort(
+          Map.of(Keys.INTERVAL, Words.seconds((double) intervalMs)),
+          p.replay.withInterval(intervalMs),
+          "Lengthen the interval to %s, which the job can keep as it is."
+              .formatted(time(intervalMs)),
+          "The cause stays. A failure replays up to %s of input, and transactional sinks publish that rarely. Needs a restart."
+              .formatted(time(intervalMs)));
+    }
+    long longestMs = cycles.stream().mapToLong(Cycle::durationMs).max().orElseThrow();
+    if (2 * longestMs > p.job.getTimeoutMs() && !p.situation.stall().equals("deletion")) {
+      p.lastResort(
+          Map.of(Keys.TIMEOUT, Words.seconds(3.0 * longestMs)),
+          p.replay,
+          "Lengthen the timeout, so that checkpoints of %s do not expire."
+              .formatted(time(longestMs)),
+          "The cause stays, and a real hang is noticed later. Transactional sinks need a timeout longer still. Needs a restart.");
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.wire.Job;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Plays measured checkpoints through the gates of Flink's scheduler. Each {@code with} method
+ * changes one thing, and {@link #periodMs} tells what comes of it.
+ *
+ * @param durationMs of each cycle, without its wait behind deletes, which the replay works out
+ */
+record Replay(
+    List<Cycle> cycles,
+    ToDoubleFunction<Cycle> durationMs,
+    Deletes deletes,
+    long intervalMs,
+    long minPauseMs,
+    int maxConcurrent) {
+
+  /** A multiple of every short pattern of gaps, and long enough for any backlog to settle. */
+  private static final int ROUNDS = 840;
+
+  static Replay of(Job job, List<Cycle> cycles, Deletes deletes) {
+    return new Replay(
+        cycles,
+        cycle -> cycle.durationMs() - cycle.charged("deletion"),
+        deletes,
+        job.getIntervalMs(),
+        job.getMinPauseMs(),
+        Math.max(1, job.getMaxConcurrent()));
+  }
+
+  /** If a stall took only a share of the time that it did. */
+  Replay withShare(String stall, double share) {
+    return withDuration(
+        cycle ->
+            Math.max(
+                0,
+                durationMs.applyAsDouble(cycle) - (cycle.durationMs() - cycle.with(stall, share))));
+  }
+
+  Replay withExtraMs(double extraMs) {
+    return withDuration(cycle -> durationMs.applyAsDouble(cycle) + extraMs);
+  }
+
+  Replay withDeletes(Deletes changed) {
+    return new Replay(cycles, durationMs, changed, intervalMs, minPauseMs, maxConcurrent);
+  }
+
+  Replay withInterval(long changedMs) {
+    return new Replay(cycles, durationMs, deletes, changedMs, minPauseMs, maxConcurrent);
+  }
+
+  Replay withMaxConcurrent(int changed) {
+    return new Replay(cycles, durationMs, deletes, intervalMs, minPauseMs, changed);
+  }
+
+  double meanDurationMs() {
+    return cycles.stream().mapToDouble(durationMs).average().orElse(0);
+  }
+
+  double meanChargedMs(String stall) {
+    return cycles.stream().mapToLong(cycle -> cycle.charged(stall)).average().orElse(0);
+  }
+
+  /** The mean time between completed checkpoints, once the job has settled. */
+  long periodMs() {
+    if (cycles.isEmpty()) {
+      return intervalMs;
+    }
+    double[] completedAt = new double[2 * ROUNDS + 1];
+    double[] cleanedAt = new double[completedAt.length];
+    double dueAt = 0;
+    double triggeredAt = 0;
+    double poolFreeAt = 0;
+    double acksFreeAt = 0;
+    for (int n = 1; n < completedAt.length; n++) {
+      // Ticks queue up behind a closed gate, so a late trigger does not move the next due time.
+      dueAt += intervalMs;
+      double pendingGate = completedAt[Math.max(0, n - maxConcurrent)];
+      double cleanupGate = cleanedAt[Math.max(0, n - maxConcurrent - 1)];
+      triggeredAt = Math.max(Math.max(triggeredAt, dueAt), Math.max(pendingGate, cleanupGate));
+      for (int earlier = Math.max(0, n - maxConcurrent); earlier < n; earlier++) {
+        if (completedAt[earlier] <= triggeredAt
+            && triggeredAt < completedAt[earlier] + minPauseMs) {
+          // The minimum pause does move it.
+          triggeredAt = completedAt[earlier] + minPauseMs;
+          dueAt = triggeredAt;
+        }
+      }
+      double workMs = durationMs.applyAsDouble(cycles.get(n % cycles.size()));
+      completedAt[n] = Math.max(completedAt[n - 1], Math.max(triggeredAt, acksFreeAt) + workMs);
+      acksFreeAt = Math.max(acksFreeAt, completedAt[n]) + deletes.ackWaitMs();
+      poolFreeAt = Math.max(poolFreeAt, completedAt[n]) + deletes.poolMs();
+      cleanedAt[n] = Math.max(poolFreeAt, completedAt[n] + deletes.discardMs());
+    }
+    double periodMs = (completedAt[2 * ROUNDS] - completedAt[ROUNDS]) / ROUNDS;
+    // Where the window happens to start and end must not show in a job that keeps its schedule.
+    return periodMs < 1.01 * intervalMs ? intervalMs : Math.round(periodMs);
+  }
+
+  private Replay withDuration(ToDoubleFunction<Cycle> changed) {
+    return new Replay(cycles, changed, deletes, intervalMs, minPauseMs, maxConcurrent);
+  }
+}

@@ -1,0 +1,208 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.collector.config.Catalogue;
+import io.stallpoint.collector.config.ConfigCheck;
+import io.stallpoint.collector.config.Finding;
+import io.stallpoint.collector.config.FlinkVersion;
+import io.stallpoint.collector.config.Keys;
+import io.stallpoint.collector.config.Observed;
+import io.stallpoint.collector.config.S3Plugin;
+import io.stallpoint.collector.config.S3Plugin.Tunable;
+import io.stallpoint.collector.config.Setting;
+import io.stallpoint.collector.config.Settings;
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Vertex;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** How a job and its cluster are set up, and how keys are spelt there. */
+public final class Setup {
+  private final Job job;
+  private final Context jobManager;
+  private final Optional<FlinkVersion> version;
+  private final Settings settings;
+  private final Set<S3Plugin> plugins;
+
+  public Setup(Job job, Context jobManager, List<AgentRun> taskManagers) {
+    this.job = job;
+    this.jobManager = jobManager;
+    this.version = FlinkVersion.parse(jobManager.getFlinkVersion());
+    // Later versions still accept the oldest names, so they are the best guess for an unknown one.
+    Catalogue catalogue = version.map(Catalogue::nearest).orElse(Catalogue.all().get(0));
+    this.settings = Settings.running(catalogue, jobManager.getConfigurationMap());
+    this.plugins =
+        plugins(Stream.concat(Stream.of(jobManager), taskManagers.stream().map(AgentRun::context)));
+  }
+
+  /**
+   * What {@code check} says of the running configuration; nothing for a version it does not know.
+   */
+  public List<Finding> findings() {
+    if (version.flatMap(Catalogue::of).isEmpty()) {
+      return List.of();
+    }
+    Set<String> backends =
+        job.getStateBackend().isEmpty() ? Set.of() : Set.of(job.getStateBackend());
+    return ConfigCheck.of(settings, new Observed(backends, plugins));
+  }
+
+  /** The JobManager's configuration, overlaid with what the job is seen to run with. */
+  public Map<String, String> inForce() {
+    Map<String, String> inForce = new TreeMap<>(jobManager.getConfigurationMap());
+    inForce.put(key(Keys.INTERVAL), job.getIntervalMs() + "ms");
+    inForce.put(key(Keys.MIN_PAUSE), job.getMinPauseMs() + "ms");
+    inForce.put(key(Keys.TIMEOUT), job.getTimeoutMs() + "ms");
+    inForce.put(key(Keys.MAX_CONCURRENT), String.valueOf(job.getMaxConcurrent()));
+    inForce.put(key(Keys.MODE), job.getExactlyOnce() ? "EXACTLY_ONCE" : "AT_LEAST_ONCE");
+    inForce.put(key(Keys.UNALIGNED), String.valueOf(job.getUnaligned()));
+    inForce.put(key(Keys.BACKEND), onHeap() ? "hashmap" : onRocksDb() ? "rocksdb" : backend());
+    inForce.put("flink.version", jobManager.getFlinkVersion());
+    inForce.put(
+        "job.subtasks",
+        String.valueOf(job.getVerticesList().stream().mapToLong(Vertex::getParallelism).sum()));
+    return inForce;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  boolean atLeast(int major, int minor) {
+    return settings.catalogue().version().atLeast(major, minor);
+  }
+
+  /** The name under which a key is set already, or else this version's name for it. */
+  String key(String key) {
+    return settings
+        .find(key)
+        .map(Setting::key)
+        .or(() -> settings.catalogue().spell(key))
+        .orElse(key);
+  }
+
+  /** The plugin that holds the checkpoints. */
+  Optional<S3Plugin> checkpointPlugin() {
+    return settings
+        .text(Keys.DIRECTORY)
+        .flatMap(S3Plugin::serving)
+        .or(() -> plugins(Stream.of(jobManager)).stream().findFirst())
+        .filter(plugin -> settings.text(Keys.DIRECTORY).orElse("s3").startsWith("s3"));
+  }
+
+  /** The plugin that file sinks write with. Presto cannot. */
+  Optional<S3Plugin> sinkPlugin() {
+    return plugins.stream().filter(plugin -> plugin != S3Plugin.PRESTO).findFirst();
+  }
+
+  boolean checkpointsOnS3() {
+    return checkpointPlugin().isPresent()
+        || settings.text(Keys.DIRECTORY).orElse("").startsWith("s3");
+  }
+
+  /** Keeps the spelling in use, because a plugin picks either if a setting is spelt in two ways. */
+  String connectionsKey(S3Plugin plugin) {
+    List<String> spellings = plugin.keys(Tunable.CONNECTIONS);
+    return spellings.stream()
+        .filter(key -> settings.find(key).isPresent())
+        .findFirst()
+        .orElse(spellings.get(0));
+  }
+
+  long connections(S3Plugin plugin) {
+    return settings
+        .whole(connectionsKey(plugin))
+        .orElse(
+            switch (plugin) {
+              case PRESTO -> 500L;
+              case HADOOP -> 96L;
+              case NATIVE -> 50L;
+            });
+  }
+
+  boolean onHeap() {
+    return Observed.isHeap(backend());
+  }
+
+  boolean onRocksDb() {
+    return backend().toLowerCase(Locale.ROOT).contains("rocksdb");
+  }
+
+  long inlineThresholdBytes() {
+    return settings.bytes(Keys.INLINE_THRESHOLD).orElse(20L << 10);
+  }
+
+  long frameBytes() {
+    return settings.bytes(Keys.FRAME_SIZE).orElse(10L << 20);
+  }
+
+  long transferThreads() {
+    return Math.max(1, settings.whole(Keys.TRANSFER_THREADS).orElse(4L));
+  }
+
+  /** How to set a key in code, if the job runs with another value than the cluster's. */
+  Optional<String> overriddenBy(String key) {
+    return switch (key) {
+      case Keys.INTERVAL ->
+          differs(
+              settings.millis(key).map(ms -> Math.max(ms, job.getMinPauseMs())).orElse(0L),
+              job.getIntervalMs(),
+              "enableCheckpointing");
+      case Keys.TIMEOUT ->
+          differs(
+              settings.millis(key).orElse(600_000L),
+              job.getTimeoutMs(),
+              "CheckpointConfig.setCheckpointTimeout");
+      case Keys.MAX_CONCURRENT ->
+          differs(
+              settings.whole(key).orElse(1L),
+              (long) job.getMaxConcurrent(),
+              "CheckpointConfig.setMaxConcurrentCheckpoints");
+      case Keys.UNALIGNED ->
+          differs(
+              settings.isOn(key),
+              job.getUnaligned(),
+              "CheckpointConfig.enableUnalignedCheckpoints");
+      case Keys.BACKEND, Keys.INCREMENTAL ->
+          differs(
+              Observed.isHeap(settings.text(Keys.BACKEND).orElse("hashmap")),
+              onHeap(),
+              "the state backend that it builds");
+      default -> Optional.empty();
+    };
+  }
+
+  private String backend() {
+    return job.getStateBackend().isEmpty()
+        ? settings.text(Keys.BACKEND).orElse("hashmap")
+        : job.getStateBackend();
+  }
+
+  private static <T> Optional<String> differs(T configured, T inForce, String setter) {
+    return configured.equals(inForce) ? Optional.empty() : Optional.of(setter);
+  }
+
+  private static Set<S3Plugin> plugins(Stream<Context> processes) {
+    Set<S3Plugin> plugins = new TreeSet<>();
+    processes
+        .flatMap(process -> process.getFileSystemsList().stream())
+        .forEach(
+            name -> {
+              if (name.contains("Presto")) {
+                plugins.add(S3Plugin.PRESTO);
+              } else if (name.contains("S3A")) {
+                plugins.add(S3Plugin.HADOOP);
+              } else if (name.contains("NativeS3")) {
+                plugins.add(S3Plugin.NATIVE);
+              }
+            });
+    return plugins;
+  }
+}

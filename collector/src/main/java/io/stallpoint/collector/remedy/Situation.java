@@ -1,0 +1,95 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.Vertex;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A verdict and the evidence behind it.
+ *
+ * @param reason empty if the verdict has none
+ * @param fromUs the start of the time that the verdict speaks of
+ * @param periodMs the mean time between completed checkpoints since then
+ * @param chargedMs by checkpoint and stall kind, the time between its trigger and its end
+ */
+public record Situation(
+    String stall,
+    String reason,
+    Blame blame,
+    Job job,
+    AgentRun jobManager,
+    List<AgentRun> taskManagers,
+    long fromUs,
+    @Nullable Long periodMs,
+    Map<Long, Map<String, Long>> chargedMs) {
+
+  /** The culprit. What is not known is empty. */
+  public record Blame(String process, String operator, String userFrame) {
+
+    /** Where to look, as precisely as it is known. */
+    String code() {
+      String named = operator.isEmpty() ? "the job's code" : "operator '" + operator + "'";
+      return userFrame.isEmpty() ? named : userFrame + " in " + named;
+    }
+  }
+
+  /** The JobManager's spans of one stage for this job, oldest first. */
+  List<Span> coordinatorSpans(Stage stage) {
+    return spans(jobManager, stage).sorted(Comparator.comparing(Span::getStartUs)).toList();
+  }
+
+  /** The TaskManagers' spans of one stage for this job. */
+  Stream<Span> taskSpans(Stage stage) {
+    return taskManagers.stream().flatMap(run -> spans(run, stage));
+  }
+
+  Stream<Span> spans(AgentRun run, Stage stage) {
+    return run.spans().stream()
+        .filter(span -> span.getStage() == stage && span.getJob().equals(job.getId()));
+  }
+
+  boolean isRecent(Span span) {
+    return span.getEndUs() == 0 || span.getEndUs() >= fromUs;
+  }
+
+  Optional<AgentRun> culpritProcess() {
+    return Stream.concat(Stream.of(jobManager), taskManagers.stream())
+        .filter(run -> run.context().getProcess().equals(blame.process()))
+        .max(Comparator.comparing(AgentRun::heardUntilUs));
+  }
+
+  /** The chain that holds the culprit operator, and every vertex upstream of it. */
+  List<Vertex> pathToCulprit() {
+    List<Vertex> path = new ArrayList<>();
+    Set<String> wanted = new HashSet<>();
+    for (int i = job.getVerticesCount() - 1; i >= 0; i--) {
+      Vertex vertex = job.getVertices(i);
+      boolean blamed =
+          blame.operator().isEmpty()
+              || vertex.getName().equals(blame.operator())
+              || List.of(vertex.getName().split(" -> ", -1)).contains(blame.operator());
+      if (blamed || wanted.contains(vertex.getId())) {
+        path.add(vertex);
+        vertex.getInputsList().forEach(input -> wanted.add(input.getVertex()));
+      }
+    }
+    return path.isEmpty() ? job.getVerticesList() : path;
+  }
+
+  /** How long a span has run, up to now if it is open. */
+  long lengthMs(Span span) {
+    long endUs = span.getEndUs() == 0 ? jobManager.heardUntilUs() : span.getEndUs();
+    return span.getStartUs() == 0 ? 0 : Math.max(0, endUs - span.getStartUs()) / 1000;
+  }
+}

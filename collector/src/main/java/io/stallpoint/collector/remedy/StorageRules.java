@@ -1,0 +1,119 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.collector.config.Keys;
+import io.stallpoint.collector.config.S3Plugin;
+import io.stallpoint.collector.config.S3Plugin.Tunable;
+import io.stallpoint.collector.config.Settings;
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.StorageUse;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+
+/** Remedies for an S3 client that waits for connections or is throttled. */
+final class StorageRules {
+  /** S3 promises 3,500 writes a second for each prefix. A job far below that is not the cause. */
+  private static final long HEAVY_REQUESTS = 1_000;
+
+  private StorageRules() {}
+
+  /** The share of the spans' storage time that is left without one kind of wait. */
+  static double shareWithout(Stream<Span> spans, ToLongFunction<StorageUse> waitUs) {
+    List<StorageUse> uses = spans.map(Span::getStorage).toList();
+    double callUs = (double) uses.stream().mapToLong(StorageUse::getCallUs).sum();
+    return callUs == 0 ? 1 : Math.max(0, 1 - uses.stream().mapToLong(waitUs).sum() / callUs);
+  }
+
+  /** For a stall in the given stage of the tasks, whose requests go through the plugin. */
+  static void moreConnections(Prescription p, Stage stage, Optional<S3Plugin> plugin) {
+    if (plugin.isEmpty()) {
+      p.advise(
+          "Enlarge the connection pool of the S3 client that "
+              + p.situation.blame().code()
+              + " uses: requests wait for a free connection.",
+          "More sockets. Needs a restart.");
+      return;
+    }
+    long now = p.setup.connections(plugin.get());
+    long perSubtask = stage == Stage.UPLOAD && p.setup.onRocksDb() ? p.setup.transferThreads() : 1;
+    long writers = mostSubtasksInAProcess(p) * perSubtask;
+    // Twice the writers leaves room for parts of large files, and for the sinks.
+    long wanted = Words.roundUp(2.0 * Math.max(now, writers));
+    double share =
+        shareWithout(
+            p.situation.taskSpans(stage).filter(p.situation::isRecent), StorageUse::getPoolWaitUs);
+    p.set(
+        Map.of(p.setup.connectionsKey(plugin.get()), wanted),
+        p.replay.withShare(p.situation.stall(), share),
+        "Give the %s plugin %d connections instead of %d. Up to %d writers in one TaskManager share them, and wait for one %.0f%% of the time."
+            .formatted(plugin.get().title(), wanted, now, writers, 100 * (1 - share)),
+        "More sockets, and more requests at the store at once. Needs a restart of the TaskManagers.");
+    for (S3Plugin other : S3Plugin.values()) {
+      String key = other.keys(Tunable.CONNECTIONS).get(0);
+      if (other != plugin.get() && p.setup.settings().catalogue().knows(key)) {
+        p.wontHelp("Raising " + key, "Only the " + other.title() + " plugin reads it.");
+      }
+    }
+  }
+
+  /** Entropy, for checkpoints that are throttled. */
+  static void spreadPrefixes(Prescription p, Replay unthrottled) {
+    Settings settings = p.setup.settings();
+    Optional<String> directory = settings.text(Keys.DIRECTORY);
+    Optional<String> marker = settings.text(Keys.ENTROPY_KEY);
+    String shared =
+        "Find what else loads this bucket or prefix, or give checkpoints their own bucket.";
+    String price =
+        "Files scatter over many prefixes, which complicates manual cleanup, and S3 takes a while to scale to them. Needs a restart from a checkpoint.";
+    if (marker.isPresent() && directory.filter(path -> path.contains(marker.get())).isPresent()) {
+      p.advise(
+          "Entropy is on and S3 still throttles. Put the marker first in the path, and ask for the bucket to be partitioned ahead of the load. "
+              + shared,
+          "Work outside Flink.");
+    } else if (p.files.count() >= HEAVY_REQUESTS
+        && directory.filter(path -> path.matches("s3[ap]?://[^/@*]+(/[^*]*)?")).isPresent()) {
+      String used = marker.orElse("_entropy_");
+      String path =
+          directory
+              .get()
+              .replaceFirst("^(\\w+://[^/]+)/?", "$1/" + Matcher.quoteReplacement(used) + "/");
+      p.set(
+          Map.of(Keys.ENTROPY_KEY, used, Keys.ENTROPY_LENGTH, 2, Keys.DIRECTORY, path),
+          unthrottled,
+          "Spread the %d files of each checkpoint over random prefixes. S3 limits requests for each prefix."
+              .formatted(p.files.count()),
+          price + " Access policies must allow the new paths.");
+    } else {
+      p.advise(
+          "%s This job writes only %d files a checkpoint. To move them off a busy prefix, set %s: _entropy_ and put _entropy_ first in the path of %s."
+              .formatted(shared, p.files.count(), Keys.ENTROPY_KEY, p.key(Keys.DIRECTORY)),
+          price);
+    }
+    uselessWhenThrottled(p);
+  }
+
+  static void uselessWhenThrottled(Prescription p) {
+    p.wontHelp(
+        "More S3 connections or retries",
+        "The store is refusing requests. More at once are refused more often, and retries only wait longer.");
+  }
+
+  static long mostSubtasksInAProcess(Prescription p) {
+    long most = 1;
+    for (AgentRun run : p.situation.taskManagers()) {
+      long subtasks =
+          p.situation
+              .spans(run, Stage.UPLOAD)
+              .map(span -> span.getTask().toBuilder().clearAttempt().build())
+              .distinct()
+              .count();
+      most = Math.max(most, subtasks);
+    }
+    return most;
+  }
+}

@@ -1,0 +1,149 @@
+package io.stallpoint.collector.remedy;
+
+import io.stallpoint.collector.config.Keys;
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.wire.Cleanup;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Input;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Role;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.StorageUse;
+import io.stallpoint.wire.Task;
+import io.stallpoint.wire.Vertex;
+import io.stallpoint.wire.Vitals;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Evidence for a job that is too large or too rare to record: one source and one keyed vertex,
+ * whose checkpoints are all alike. A test changes the fields that it is about.
+ */
+final class Sketch {
+  String version = "1.17.0";
+  String fileSystem = "PrestoS3FileSystem";
+  final Map<String, String> config =
+      new HashMap<>(
+          Map.of(Keys.INTERVAL, "70s", "state.checkpoints.dir", "s3://bucket/checkpoints"));
+  final Job.Builder job =
+      Job.newBuilder()
+          .setId("job")
+          .setIntervalMs(70_000)
+          .setTimeoutMs(600_000)
+          .setMaxConcurrent(1)
+          .setRetained(3)
+          .setExactlyOnce(true)
+          .setIoPoolSize(8);
+  int parallelism = 500;
+  boolean forward;
+  long filesPerSubtask = 10;
+  long fileBytes = 40 << 10;
+  long heapBytes = 16L << 30;
+  long stalledMs = 0;
+  long deleteMs = 60;
+  String pool = "cluster-io";
+  boolean parallel;
+
+  Advice advise(String stall, String reason) {
+    return Remedies.advise(situation(stall, reason));
+  }
+
+  Situation situation(String stall, String reason) {
+    List<Span> coordinator = new ArrayList<>();
+    List<Span> tasks = new ArrayList<>();
+    Map<Long, Map<String, Long>> charged = new HashMap<>();
+    long files = parallelism * filesPerSubtask + 1;
+    for (long id = 1; id <= 3; id++) {
+      coordinator.add(span(Stage.CHECKPOINT, id, 10_000 + stalledMs).build());
+      coordinator.add(span(Stage.METADATA_WRITE, id, stalledMs).setBytes(1L << 30).build());
+      charged.put(id, Map.of(stall, stalledMs));
+      Cleanup.Builder cleanup =
+          Cleanup.newBuilder()
+              .setPool(pool)
+              .setParallel(parallel)
+              .setFiles(files)
+              .setBusyUs(files * deleteMs * 1000);
+      coordinator.add(span(Stage.DISCARD, id, files * deleteMs).setCleanup(cleanup).build());
+      for (int subtask = 0; subtask < 2 * parallelism; subtask++) {
+        StorageUse.Builder use =
+            StorageUse.newBuilder().setCallUs(1000).setPoolWaitUs(900).setThrottledUs(900);
+        if (subtask < parallelism) {
+          use.setFilesWritten(filesPerSubtask)
+              .setBytesWritten(filesPerSubtask * fileBytes)
+              .setLargestFileBytes(fileBytes);
+        }
+        tasks.add(
+            span(Stage.UPLOAD, id, 5000)
+                .setTask(Task.newBuilder().setSubtask(subtask))
+                .setStorage(use)
+                .build());
+      }
+      tasks.add(
+          span(Stage.ACK, id, 1).setBytes(reason.equals("ack-lost") ? 20 << 20 : 1000).build());
+    }
+    Job built =
+        job.clone()
+            .addVertices(Vertex.newBuilder().setId("a").setName("feed").setParallelism(parallelism))
+            .addVertices(
+                Vertex.newBuilder()
+                    .setId("b")
+                    .setName("enrich -> ledger")
+                    .setParallelism(parallelism)
+                    .addInputs(Input.newBuilder().setVertex("a").setPointwise(forward)))
+            .build();
+    return new Situation(
+        stall,
+        reason,
+        new Situation.Blame("tm", "ledger", "com.acme.Ledger.flush(Ledger.java:40)"),
+        built,
+        run("jm", Role.JOBMANAGER, coordinator, heapBytes / 8),
+        List.of(run("tm", Role.TASKMANAGER, tasks, heapBytes / 4 * 3)),
+        0,
+        Math.max(170_000, 10_000 + stalledMs),
+        charged);
+  }
+
+  private static Span.Builder span(Stage stage, long checkpoint, long lengthMs) {
+    long startUs = checkpoint * 1_000_000_000;
+    return Span.newBuilder()
+        .setJob("job")
+        .setStage(stage)
+        .setCheckpoint(checkpoint)
+        .setStartUs(startUs)
+        .setEndUs(startUs + lengthMs * 1000);
+  }
+
+  private AgentRun run(String process, Role role, List<Span> spans, long liveBytes) {
+    Context context =
+        Context.newBuilder()
+            .setProcess(process)
+            .setRole(role)
+            .setFlinkVersion(version)
+            .setProcessors(8)
+            .setMaxHeapBytes(heapBytes)
+            .addFileSystems(fileSystem)
+            .putAllConfiguration(config)
+            .build();
+    return new AgentRun(
+        1,
+        context,
+        0,
+        true,
+        4_000_000_000L,
+        false,
+        0,
+        0,
+        List.of(),
+        List.of(),
+        spans,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        Vitals.newBuilder().setHeapAfterGcBytes(liveBytes).build());
+  }
+}
