@@ -15,6 +15,7 @@ class ArchitectureTest {
   /** The flow of data. The output formats stand side by side. */
   private static final List<List<String>> LAYERS =
       List.of(
+          List.of("words"),
           List.of("ingest"),
           List.of("store"),
           List.of("config"),

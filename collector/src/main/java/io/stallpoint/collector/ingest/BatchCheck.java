@@ -87,7 +87,7 @@ final class BatchCheck {
   }
 
   private static void check(Job job) throws BadBatchException {
-    ids(job.getId(), job.getScheduler(), job.getEndStatus());
+    ids(job.getId(), job.getEndStatus());
     texts(job.getName(), job.getStateBackend());
     instants(job.getSeenAtUs(), job.getEndedAtUs());
     for (Vertex vertex : job.getVerticesList()) {
@@ -108,6 +108,8 @@ final class BatchCheck {
     subtasks(span.getTask().getSubtask());
     instants(span.getQueuedAtUs(), span.getStartUs(), span.getEndUs());
     texts(span.getStorage().getLastError(), span.getFailure().getReason());
+    texts(span.getFailure().getOperator());
+    ids(span.getProcess());
     for (OperatorTime operator : span.getOperatorsList()) {
       texts(operator.getName());
     }

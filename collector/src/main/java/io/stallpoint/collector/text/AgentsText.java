@@ -1,6 +1,7 @@
 package io.stallpoint.collector.text;
 
 import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

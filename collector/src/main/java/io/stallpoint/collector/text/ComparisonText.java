@@ -3,6 +3,7 @@ package io.stallpoint.collector.text;
 import io.stallpoint.collector.report.Comparison;
 import io.stallpoint.collector.report.Comparison.Change;
 import io.stallpoint.collector.report.Comparison.Side;
+import io.stallpoint.collector.words.Units;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;

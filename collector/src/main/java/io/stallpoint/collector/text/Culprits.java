@@ -1,6 +1,7 @@
 package io.stallpoint.collector.text;
 
 import io.stallpoint.collector.report.Report.Culprit;
+import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
 

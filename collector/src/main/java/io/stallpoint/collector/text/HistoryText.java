@@ -3,6 +3,7 @@ package io.stallpoint.collector.text;
 import io.stallpoint.collector.report.Report.Checkpoint;
 import io.stallpoint.collector.report.Report.Episode;
 import io.stallpoint.collector.report.Report.Job;
+import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

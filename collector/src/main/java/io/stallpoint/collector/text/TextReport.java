@@ -2,6 +2,7 @@ package io.stallpoint.collector.text;
 
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.Report.Job;
+import io.stallpoint.collector.words.Units;
 import java.util.List;
 import java.util.TreeSet;
 

@@ -6,6 +6,7 @@ import io.stallpoint.collector.report.Report.Remedy;
 import io.stallpoint.collector.report.Report.Subtask;
 import io.stallpoint.collector.report.Report.Verdict;
 import io.stallpoint.collector.report.Report.Waiting;
+import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

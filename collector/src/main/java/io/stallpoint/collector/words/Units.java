@@ -1,4 +1,4 @@
-package io.stallpoint.collector.text;
+package io.stallpoint.collector.words;
 
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -6,14 +6,14 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** Numbers as people say them, the same in every locale. Times are UTC. */
-final class Units {
+public final class Units {
   private static final DateTimeFormatter TIME = utc("HH:mm:ss");
   private static final DateTimeFormatter DATE_AND_TIME = utc("yyyy-MM-dd HH:mm:ss");
   private static final long DAY_MS = 86_400_000;
 
   private Units() {}
 
-  static String duration(long ms) {
+  public static String duration(long ms) {
     if (ms < 1000) {
       return ms + " ms";
     }
@@ -23,7 +23,11 @@ final class Units {
     return ms < 5_997_000 ? decimal(ms / 60e3) + " min" : decimal(ms / 3600e3) + " h";
   }
 
-  static String bytes(long bytes) {
+  public static String durationUs(double us) {
+    return duration(Math.round(us / 1000));
+  }
+
+  public static String bytes(long bytes) {
     double scaled = bytes;
     for (String unit : new String[] {"B", "kB", "MB", "GB"}) {
       if (scaled < 999.95) {
@@ -34,31 +38,31 @@ final class Units {
     return decimal(scaled) + " TB";
   }
 
-  static String number(long number) {
+  public static String number(long number) {
     return String.format(Locale.ROOT, "%,d", number);
   }
 
-  static String count(long number, String one, String many) {
+  public static String count(long number, String one, String many) {
     return number(number) + " " + (number == 1 ? one : many);
   }
 
-  static String percent(long part, long whole) {
+  public static String percent(long part, long whole) {
     long rounded = Math.round(100.0 * part / whole);
     return rounded == 0 && part > 0 ? "<1%" : rounded + "%";
   }
 
   /** With the date, unless that is the date of {@code nearMs}. */
-  static String time(long atMs, long nearMs) {
+  public static String time(long atMs, long nearMs) {
     return atMs / DAY_MS == nearMs / DAY_MS
         ? TIME.format(Instant.ofEpochMilli(atMs))
         : dateAndTime(atMs);
   }
 
-  static String dateAndTime(long atMs) {
+  public static String dateAndTime(long atMs) {
     return DATE_AND_TIME.format(Instant.ofEpochMilli(atMs));
   }
 
-  static String shortened(String text, int characters) {
+  public static String shortened(String text, int characters) {
     return text.codePointCount(0, text.length()) <= characters
         ? text
         : text.substring(0, text.offsetByCodePoints(0, characters - 3)) + "...";

@@ -1,0 +1,119 @@
+package io.stallpoint.collector.timeline;
+
+import io.stallpoint.wire.Stage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Explains the time from a barrier's sending until a task takes it up. The task that waits is often
+ * a victim, so the time goes to whatever holds it, or the consumer that backs it up.
+ */
+final class BarrierWaits {
+  /** Load is measured by the second, so it says nothing of a shorter wait. */
+  private static final long RESOLUTION_US = 1_000_000;
+
+  private final JobFacts facts;
+  private final Graph graph;
+
+  BarrierWaits(JobFacts facts, Graph graph) {
+    this.facts = facts;
+    this.graph = graph;
+  }
+
+  /** {@code sender} is null at a source, which waits with a trigger in its mailbox. */
+  void claim(Ledger wait, Subtask task, @Nullable Subtask sender) {
+    long atUs = wait.window().endUs();
+    if (facts.witnessOf(task, atUs) == null) {
+      Origin origin = facts.origin(task, atUs);
+      wait.claim(
+          wait.window().lengthUs() < RESOLUTION_US / 4 ? Wait.HAND_OFF : Wait.NO_AGENT, origin);
+      return;
+    }
+    claimWhatHolds(wait, task);
+    if (sender != null) {
+      wait.claimStandstills(facts.witnessOf(sender, atUs));
+    }
+    // What is left can be in many pieces, between pauses. They share one explanation.
+    List<Interval> rest = wait.unclaimed();
+    Loads.Mean load = facts.loads().mean(task, rest);
+    if (load.isBackpressured() && load.backpressured() >= load.busy()) {
+      claimDownstream(wait, task, rest);
+    } else if (sender == null
+        || load.busy() >= Loads.NOTABLE
+        || Timed.totalUs(rest) < RESOLUTION_US) {
+      wait.claim(Wait.BUSY_TASK, facts.origin(task, atUs));
+    } else {
+      claimIdle(wait, task, graph.producers(task));
+    }
+  }
+
+  private void claimDownstream(Ledger wait, Subtask task, List<Interval> rest) {
+    Loads.Trail trail = facts.loads().follow(graph, List.of(task), wait.window());
+    Subtask bottleneck = trail.bottleneck();
+    long atUs = wait.window().endUs();
+    if (bottleneck != null) {
+      claimWhatHolds(wait, bottleneck);
+      wait.claim(Wait.BUSY_TASK, facts.origin(bottleneck, atUs));
+      return;
+    }
+    for (Subtask consumer : trail.consumers()) {
+      claimWhatHolds(wait, consumer);
+      if (facts.witnessOf(consumer, atUs) == null) {
+        wait.claim(Wait.NO_AGENT, facts.origin(consumer, atUs));
+      }
+    }
+    if (Timed.totalUs(rest) < RESOLUTION_US) {
+      wait.claim(Wait.BUSY_TASK, facts.origin(task, atUs));
+    }
+    claimIdle(wait, task, trail.consumers());
+  }
+
+  /** One end has data to give and the other is idle: if a network lies between them, it is slow. */
+  private void claimIdle(Ledger wait, Subtask task, List<Subtask> otherEnds) {
+    long atUs = wait.window().endUs();
+    Origin origin = facts.origin(task, atUs);
+    List<Subtask> remote =
+        otherEnds.stream()
+            .filter(end -> !facts.processOf(end, atUs).equals(origin.process()))
+            .toList();
+    remote.stream()
+        .map(end -> facts.witnessOf(end, atUs))
+        .distinct()
+        .forEach(wait::claimStandstills);
+    remote.forEach(end -> claimSilence(wait, end));
+    wait.claim(remote.isEmpty() ? Wait.UNKNOWN : Wait.SLOW_LINK, origin);
+  }
+
+  /** A task reads no barrier while its JVM stands still or its thread is in another stage. */
+  private void claimWhatHolds(Ledger wait, Subtask task) {
+    claimSilence(wait, task);
+    wait.claimStandstills(facts.witnessOf(task, wait.window().endUs()));
+    for (Step step : facts.steps(task).during(wait.window())) {
+      switch (step.stage()) {
+        case FLUSH -> wait.claim(Wait.FLUSH, step);
+        case SNAPSHOT -> wait.claim(Wait.SNAPSHOT, step);
+        case COMMIT -> wait.claim(Wait.COMMIT, step);
+        case RESTORE -> wait.claim(Outages.waitOf(step), step);
+        default -> {}
+      }
+    }
+  }
+
+  /** A silent TaskManager may be frozen, cut off or dead. Only the JobManager's word settles it. */
+  void claimSilence(Ledger wait, Subtask task) {
+    long atUs = wait.window().endUs();
+    Witness witness = facts.witnessOf(task, atUs);
+    if (witness == null || witness.trustedUntilUs() >= atUs) {
+      return;
+    }
+    Ledger silence = wait.within(witness.trustedUntilUs(), atUs);
+    facts
+        .steps(Stage.TASK_FAILURE)
+        .during(new Interval(witness.heardUntilUs(), Long.MAX_VALUE))
+        .stream()
+        .filter(failure -> failure.span().getProcess().equals(witness.process()))
+        .findFirst()
+        .ifPresent(failure -> silence.claim(Wait.FAILURE, Failures.originOf(failure)));
+    silence.claim(Wait.SILENT, facts.origin(task, atUs));
+  }
+}

@@ -1,0 +1,121 @@
+package io.stallpoint.collector.timeline;
+
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The agents of one cluster, and their facts sorted by job. */
+public final class Cluster {
+  /** A smaller difference could be the network's, and is left alone. */
+  private static final long NOTICEABLE_SKEW_US = 250_000;
+
+  private final String name;
+  private final List<Witness> witnesses;
+  private final Map<String, List<Step>> stepsByJob = new HashMap<>();
+  private final TimeIndex<Step> cleanups;
+
+  Cluster(String name, List<AgentRun> runs) {
+    this.name = name;
+    Map<String, Long> triggeredAtUs = triggerTimes(runs);
+    witnesses =
+        runs.stream().map(run -> new Witness(run, skewCorrectionUs(run, triggeredAtUs))).toList();
+    List<Step> deleting = new ArrayList<>();
+    for (Witness witness : witnesses) {
+      for (Span span : witness.run().spans()) {
+        Step step = new Step(span, witness);
+        stepsByJob.computeIfAbsent(span.getJob(), job -> new ArrayList<>()).add(step);
+        if (span.hasCleanup()) {
+          deleting.add(step);
+        }
+      }
+    }
+    cleanups = new TimeIndex<>(deleting);
+  }
+
+  private static Map<String, Long> triggerTimes(List<AgentRun> runs) {
+    Map<String, Long> triggeredAtUs = new HashMap<>();
+    for (AgentRun run : runs) {
+      for (Span span : run.spans()) {
+        if (span.getStage() == Stage.TRIGGER_TASKS || span.getStage() == Stage.LAST_ACK) {
+          triggeredAtUs.put(
+              key(span.getStage(), span),
+              span.getStage() == Stage.LAST_ACK ? span.getQueuedAtUs() : span.getStartUs());
+        }
+      }
+    }
+    return triggeredAtUs;
+  }
+
+  /**
+   * An agent that only spools has never compared its clock with the collector's. But a trigger
+   * reaches a source soon after it is sent, and an acknowledgement arrives soon after it is sent,
+   * so the quickest of those shows the difference.
+   */
+  private static long skewCorrectionUs(AgentRun run, Map<String, Long> jobManagerAtUs) {
+    if (run.clockMeasured()) {
+      return 0;
+    }
+    long atLeastUs = Long.MIN_VALUE;
+    long atMostUs = Long.MAX_VALUE;
+    for (Span span : run.spans()) {
+      if (span.getStage() == Stage.TRIGGER_WAIT || span.getStage() == Stage.FLUSH) {
+        Long sentAtUs = jobManagerAtUs.get(key(Stage.TRIGGER_TASKS, span));
+        atLeastUs =
+            sentAtUs == null ? atLeastUs : Math.max(atLeastUs, sentAtUs - span.getStartUs());
+      } else if (span.getStage() == Stage.ACK) {
+        Long arrivedAtUs = jobManagerAtUs.get(key(Stage.LAST_ACK, span));
+        atMostUs =
+            arrivedAtUs == null ? atMostUs : Math.min(atMostUs, arrivedAtUs - span.getStartUs());
+      }
+    }
+    return atLeastUs > NOTICEABLE_SKEW_US
+        ? atLeastUs
+        : atMostUs < -NOTICEABLE_SKEW_US ? Math.max(atLeastUs, Math.min(atMostUs, 0)) : 0;
+  }
+
+  private static String key(Stage stage, Span span) {
+    return stage.getNumber() + span.getJob() + span.getCheckpoint();
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public List<Witness> witnesses() {
+    return witnesses;
+  }
+
+  /** Of all jobs, because they share the JobManager's pools. */
+  public TimeIndex<Step> cleanups() {
+    return cleanups;
+  }
+
+  List<Step> stepsOf(String job) {
+    return stepsByJob.getOrDefault(job, List.of());
+  }
+
+  /** Those that only TaskManagers have told of, too. */
+  Set<String> jobIds() {
+    Set<String> ids = new TreeSet<>(stepsByJob.keySet());
+    witnesses.forEach(witness -> witness.run().jobs().forEach(job -> ids.add(job.getId())));
+    ids.remove("");
+    return ids;
+  }
+
+  /** The id itself if no JobManager has named the job. */
+  public String jobName(String id) {
+    return witnesses.stream()
+        .flatMap(witness -> witness.run().jobs().stream())
+        .filter(job -> job.getId().equals(id))
+        .map(Job::getName)
+        .findFirst()
+        .orElse(id);
+  }
+}

@@ -1,0 +1,100 @@
+package io.stallpoint.collector.timeline;
+
+import io.stallpoint.wire.TaskLoad;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** How busy and how back-pressured each subtask of a job was, over time. */
+public final class Loads {
+  /** From this share of its time on, a task counts as busy, or as back-pressured. */
+  public static final double NOTABLE = 0.3;
+
+  /** From this share on, a task can be what others wait for. */
+  private static final double SATURATED = 0.6;
+
+  public record Window(Interval interval, TaskLoad load) implements Timed {}
+
+  /**
+   * Shares of the time asked for. Time without a window counts as idle: only those are sent late.
+   */
+  public record Mean(double busy, double backpressured, double recordsPerSecond) {
+    public boolean isBackpressured() {
+      return backpressured >= NOTABLE;
+    }
+
+    public boolean isSaturated() {
+      return busy >= SATURATED;
+    }
+  }
+
+  /** The tasks that a back-pressured one waits for, directly or through others. */
+  public record Trail(@Nullable Subtask bottleneck, List<Subtask> consumers) {}
+
+  private final Map<Subtask, TimeIndex<Window>> windows = new HashMap<>();
+
+  Loads(Map<Subtask, List<Window>> bySubtask) {
+    bySubtask.forEach((subtask, all) -> windows.put(subtask, new TimeIndex<>(all)));
+  }
+
+  public List<Window> windows(Subtask subtask, Timed time) {
+    TimeIndex<Window> index = windows.get(subtask);
+    return index == null ? List.of() : index.during(time);
+  }
+
+  public Mean mean(Subtask subtask, Timed time) {
+    return mean(subtask, List.of(time));
+  }
+
+  public Mean mean(Subtask subtask, List<? extends Timed> times) {
+    double busyUs = 0;
+    double backpressuredUs = 0;
+    double records = 0;
+    long coveredUs = 0;
+    for (Timed time : times) {
+      for (Window window : windows(subtask, time)) {
+        long overlapUs = window.overlapUs(time);
+        coveredUs += overlapUs;
+        busyUs += overlapUs * (window.load().getBusyPercent() / 100.0);
+        backpressuredUs += overlapUs * (window.load().getBackpressuredPercent() / 100.0);
+        records +=
+            (double) window.load().getRecordsIn() * overlapUs / Math.max(1, window.lengthUs());
+      }
+    }
+    // The last second has often not arrived yet, and must not make a busy task look idle.
+    double totalUs = Math.max(1, Math.max(coveredUs, Timed.totalUs(times) - 1_500_000));
+    return new Mean(
+        busyUs / totalUs, backpressuredUs / totalUs, records * 1e6 / Math.max(1, coveredUs));
+  }
+
+  /** Follows backpressure downstream, to the busiest task that is not merely passing it on. */
+  public Trail follow(Graph graph, List<Subtask> backpressured, Timed time) {
+    Set<Subtask> seen = new LinkedHashSet<>();
+    Set<String> reached = new HashSet<>();
+    Deque<Subtask> ahead = new ArrayDeque<>(backpressured);
+    Subtask bottleneck = null;
+    double mostBusy = 0;
+    while (!ahead.isEmpty()) {
+      for (Subtask consumer : graph.consumers(ahead.remove(), reached)) {
+        if (!seen.add(consumer)) {
+          continue;
+        }
+        Mean load = mean(consumer, time);
+        if (load.isBackpressured()) {
+          ahead.add(consumer);
+        }
+        if (load.isSaturated() && load.busy() > mostBusy) {
+          bottleneck = consumer;
+          mostBusy = load.busy();
+        }
+      }
+    }
+    return new Trail(bottleneck, List.copyOf(seen));
+  }
+}

@@ -1,0 +1,174 @@
+package io.stallpoint.collector.timeline;
+
+import io.stallpoint.wire.Acks;
+import io.stallpoint.wire.Input;
+import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.VertexAcks;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** How far each subtask had got with one checkpoint, by the time that the checkpoint ended. */
+public final class Progress {
+  /** Clocks are lined up to within this. */
+  private static final long CLOCK_SLACK_US = 250_000;
+
+  /** A barrier and its sender. {@code atUs} is {@link #NEVER} if it was not sent. */
+  record Barrier(Subtask sender, long atUs) {}
+
+  static final long NEVER = Long.MAX_VALUE;
+
+  private final JobFacts facts;
+  private final Step checkpoint;
+  private final Graph graph;
+  private final Map<String, VertexAcks> acks = new HashMap<>();
+  private final Map<String, Optional<Barrier>> lastFromVertex = new HashMap<>();
+
+  Progress(JobFacts facts, Step checkpoint) {
+    this.facts = facts;
+    this.checkpoint = checkpoint;
+    graph = facts.coordinatorAt(checkpoint.endUs()).graph();
+    Acks table = facts.acks(checkpoint);
+    if (table != null) {
+      table.getVerticesList().forEach(vertex -> acks.put(vertex.getVertex(), vertex));
+    }
+  }
+
+  public Graph graph() {
+    return graph;
+  }
+
+  /** False while a young checkpoint's acknowledgements have not been shipped. */
+  public boolean hasAcks() {
+    return !acks.isEmpty();
+  }
+
+  /** Null for a vertex that was not waited for. */
+  public @Nullable VertexAcks acks(String vertex) {
+    return acks.get(vertex);
+  }
+
+  public @Nullable Step step(Subtask subtask, Stage stage) {
+    Interval lifetime = new Interval(checkpoint.startUs() - CLOCK_SLACK_US, checkpoint.endUs());
+    for (Step step : facts.steps(subtask).during(lifetime)) {
+      if (step.is(stage) && step.checkpoint() == checkpoint.checkpoint()) {
+        return step;
+      }
+    }
+    return null;
+  }
+
+  /** When the acknowledgement reached the JobManager, or {@link #NEVER}. */
+  long arrivedAtUs(Subtask subtask) {
+    int arrivedMs = arrivedMs(subtask);
+    return arrivedMs > 0 ? checkpoint.startUs() + arrivedMs * 1000L : NEVER;
+  }
+
+  long latestArrivalUs() {
+    int latestMs =
+        acks.values().stream()
+            .flatMap(v -> v.getArrivedMsList().stream())
+            .max(Integer::compare)
+            .orElse(0);
+    return checkpoint.startUs() + Math.max(0, latestMs) * 1000L;
+  }
+
+  @Nullable Subtask latestToArrive() {
+    return graph.subtasks().stream()
+        .filter(task -> arrivedMs(task) > 0)
+        .max(Comparator.comparingInt(this::arrivedMs))
+        .orElse(null);
+  }
+
+  private int arrivedMs(Subtask subtask) {
+    VertexAcks vertex = acks.get(subtask.vertex());
+    if (vertex == null || subtask.index() >= vertex.getArrivedMsCount()) {
+      return hasAcks() ? -1 : 0;
+    }
+    return vertex.getArrivedMs(subtask.index());
+  }
+
+  /** Without the JobManager's table, a subtask counts as done once it has sent its answer. */
+  public List<Subtask> unacknowledged() {
+    return graph.subtasks().stream()
+        .filter(task -> arrivedMs(task) == 0 && (hasAcks() || step(task, Stage.ACK) == null))
+        .toList();
+  }
+
+  /**
+   * Of the subtasks that have not acknowledged, most are victims: they wait for a barrier that was
+   * never sent. Of the others, this is the one that has been stuck for longest.
+   */
+  public @Nullable Subtask mostStuck() {
+    Subtask stuck = null;
+    long earliestUs = NEVER;
+    for (Subtask subtask : unacknowledged()) {
+      long sinceUs = lastProgressUs(subtask);
+      if (sinceUs < earliestUs) {
+        stuck = subtask;
+        earliestUs = sinceUs;
+      }
+    }
+    return stuck;
+  }
+
+  private long lastProgressUs(Subtask subtask) {
+    for (Stage stage : List.of(Stage.ACK, Stage.UPLOAD, Stage.SNAPSHOT, Stage.FLUSH)) {
+      Step step = step(subtask, stage);
+      if (step != null) {
+        return step.startUs();
+      }
+    }
+    return lastBarrierTo(subtask).map(Barrier::atUs).orElse(checkpoint.startUs());
+  }
+
+  /** Empty for a subtask that the JobManager triggers itself. */
+  Optional<Barrier> lastBarrierTo(Subtask consumer) {
+    return graph.vertex(consumer.vertex()).getInputsList().stream()
+        .flatMap(input -> lastBarrier(consumer, input).stream())
+        .max(Comparator.comparingLong(Barrier::atUs));
+  }
+
+  private Optional<Barrier> lastBarrier(Subtask consumer, Input input) {
+    return input.getPointwise()
+        ? lastOf(graph.producers(consumer, input))
+        : lastFromVertex.computeIfAbsent(
+            input.getVertex(), vertex -> lastOf(graph.subtasks(vertex)));
+  }
+
+  private Optional<Barrier> lastOf(List<Subtask> senders) {
+    return senders.stream()
+        .filter(sender -> arrivedMs(sender) >= 0)
+        .map(sender -> new Barrier(sender, barrierSentAtUs(sender)))
+        .max(Comparator.comparingLong(Barrier::atUs));
+  }
+
+  /** A task sends its barrier between its flush and its snapshot. */
+  long barrierSentAtUs(Subtask sender) {
+    Step flush = step(sender, Stage.FLUSH);
+    if (flush != null && !flush.isOpen()) {
+      return flush.endUs() <= checkpoint.endUs() ? flush.endUs() : NEVER;
+    }
+    long arrivedAtUs = arrivedAtUs(sender);
+    return arrivedAtUs == NEVER ? NEVER : arrivedAtUs - asyncUs(sender) - syncUs(sender);
+  }
+
+  /** Flink's own figure, for a subtask that has acknowledged. */
+  long asyncUs(Subtask subtask) {
+    return figureUs(subtask, VertexAcks::getAsyncMsList);
+  }
+
+  long syncUs(Subtask subtask) {
+    return figureUs(subtask, VertexAcks::getSyncMsList);
+  }
+
+  private long figureUs(Subtask subtask, Function<VertexAcks, List<Integer>> column) {
+    List<Integer> figuresMs =
+        column.apply(acks.getOrDefault(subtask.vertex(), VertexAcks.getDefaultInstance()));
+    return subtask.index() < figuresMs.size() ? figuresMs.get(subtask.index()) * 1000L : 0;
+  }
+}

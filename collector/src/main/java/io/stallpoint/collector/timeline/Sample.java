@@ -1,0 +1,6 @@
+package io.stallpoint.collector.timeline;
+
+import io.stallpoint.wire.StackSamples;
+
+/** Identical stack samples, with the process that took them. */
+public record Sample(Interval interval, StackSamples samples, Witness witness) implements Timed {}

@@ -1,0 +1,116 @@
+package io.stallpoint.collector.timeline;
+
+import io.stallpoint.wire.Job;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/**
+ * One job on the wall clock. Checkpoints overlap, but here each instant is charged at most once;
+ * instants without a charge are those in which the job was simply waiting for its next interval.
+ *
+ * @param range from the start of the evidence to the last that is known of the job
+ * @param checkpoints oldest first
+ * @param overdue how late the next trigger is at the end of the range
+ * @param behind when a trigger was late, other than by the minimum pause or during a normal start
+ */
+public record Timeline(
+    JobFacts facts,
+    Interval range,
+    List<Checkpoint> checkpoints,
+    Interval overdue,
+    TimeIndex<Charge> charges,
+    TimeIndex<Interval> behind) {
+
+  public JobFacts.Coordinator coordinator() {
+    return facts.coordinatorAt(Long.MAX_VALUE);
+  }
+
+  /** The job's present settings. */
+  public Job job() {
+    return coordinator().job();
+  }
+
+  public long intervalUs() {
+    return job().getIntervalMs() * 1000;
+  }
+
+  public List<Charge> chargesDuring(Timed window) {
+    return charges.during(window).stream()
+        .map(charge -> charge.clip(window))
+        .filter(charge -> !charge.interval().isEmpty())
+        .toList();
+  }
+
+  public long behindUs(Timed window) {
+    return behind.during(window).stream().mapToLong(window::overlapUs).sum();
+  }
+
+  /** Checkpoints, not savepoints, that were completed during the window. */
+  public List<Checkpoint> completedDuring(Timed window) {
+    return checkpoints.stream()
+        .filter(
+            checkpoint ->
+                checkpoint.status() == Checkpoint.Status.COMPLETED && !checkpoint.isSavepoint())
+        .filter(
+            checkpoint ->
+                checkpoint.endUs() >= window.startUs() && checkpoint.endUs() <= window.endUs())
+        .toList();
+  }
+
+  /**
+   * Mean time between completed checkpoints. A wait that is already longer than that counts too.
+   */
+  public OptionalLong periodUs(Timed window) {
+    long[] endsUs =
+        completedDuring(window).stream().mapToLong(Checkpoint::endUs).sorted().toArray();
+    if (endsUs.length < 2) {
+      return OptionalLong.empty();
+    }
+    long meanUs = (endsUs[endsUs.length - 1] - endsUs[0]) / (endsUs.length - 1);
+    return OptionalLong.of(Math.max(meanUs, (window.endUs() - endsUs[0]) / endsUs.length));
+  }
+
+  /**
+   * A checkpoint's own ledger, from due to end. Time behind an earlier checkpoint goes to whatever
+   * slowed that one, in proportion, and not to the stage that it happened to be in.
+   */
+  public Map<Stall, Long> ledgerUs(Checkpoint checkpoint) {
+    Map<Stall, Long> ledgerUs = Charge.usByStall(checkpoint.path());
+    Ledger late = new Ledger(checkpoint.late());
+    long unexplainedUs = checkpoint.late().lengthUs();
+    List<Charge> held = chargesDuring(checkpoint.late());
+    held.stream()
+        .filter(charge -> charge.waitedFor() == Wait.CLEANUP_GATE)
+        .forEach(charge -> late.within(charge).claim(charge.waitedFor(), charge.origin()));
+    for (Checkpoint earlier : checkpoints) {
+      if (earlier.overlapUs(checkpoint.late()) > 0) {
+        long behindItUs = Timed.totalUs(late.within(earlier).unclaimed());
+        late.within(earlier).claim(Wait.UNKNOWN, Origin.JOB_MANAGER);
+        unexplainedUs -= spread(behindItUs, earlier, ledgerUs);
+      }
+    }
+    for (Charge charge : held) {
+      boolean gate = charge.waitedFor() == Wait.CLEANUP_GATE;
+      long us = gate ? charge.lengthUs() : Timed.totalUs(late.within(charge).unclaimed());
+      ledgerUs.merge(charge.stall(), us, Long::sum);
+      unexplainedUs -= us;
+    }
+    ledgerUs.merge(Stall.UNEXPLAINED, unexplainedUs, Long::sum);
+    ledgerUs.values().removeIf(us -> us == 0);
+    return ledgerUs;
+  }
+
+  /** Adds exactly {@code totalUs}, and returns it. */
+  private static long spread(long totalUs, Checkpoint like, Map<Stall, Long> ledgerUs) {
+    long seenUs = 0;
+    long givenUs = 0;
+    for (Map.Entry<Stall, Long> share : Charge.usByStall(like.path()).entrySet()) {
+      seenUs += share.getValue();
+      long upToUs = Math.round((double) totalUs * seenUs / like.lengthUs());
+      ledgerUs.merge(share.getKey(), upToUs - givenUs, Long::sum);
+      givenUs = upToUs;
+    }
+    return givenUs;
+  }
+}

@@ -1,0 +1,76 @@
+package io.stallpoint.collector.timeline;
+
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.HookStatus;
+import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Role;
+
+/** One agent's run, lined up with the others in time. */
+public final class Witness {
+  /** Batches are sealed every second, so what was open a moment ago is taken to be open still. */
+  private static final long BENEFIT_OF_DOUBT_US = 2_000_000;
+
+  /** The JVM stood still, mostly for garbage collection or for another reason. */
+  public record Standstill(Interval interval, boolean gc) implements Timed {}
+
+  private final AgentRun run;
+  private final long shiftUs;
+  private final TimeIndex<Standstill> standstills;
+
+  /** {@code shiftUs} corrects a clock that the agent could not measure itself. */
+  Witness(AgentRun run, long shiftUs) {
+    this.run = run;
+    this.shiftUs = shiftUs;
+    standstills = new TimeIndex<>(run.pauses().stream().map(this::standstill).toList());
+  }
+
+  private Standstill standstill(Pause pause) {
+    Interval interval = interval(pause.getStartUs(), pause.getEndUs());
+    return new Standstill(interval, pause.getGcUs() * 2 >= interval.lengthUs());
+  }
+
+  long linedUp(long atUs) {
+    return atUs + shiftUs;
+  }
+
+  Interval interval(long startUs, long endUs) {
+    return new Interval(linedUp(startUs), linedUp(endUs));
+  }
+
+  public AgentRun run() {
+    return run;
+  }
+
+  public Context context() {
+    return run.context();
+  }
+
+  public String process() {
+    return run.context().getProcess();
+  }
+
+  public boolean isJobManager() {
+    return run.context().getRole() == Role.JOBMANAGER;
+  }
+
+  public long heardUntilUs() {
+    return run.heardUntilUs() + shiftUs;
+  }
+
+  /** Beyond this instant nothing can be said of the process. */
+  public long trustedUntilUs() {
+    return heardUntilUs() + (isJobManager() || run.ended() ? 0 : BENEFIT_OF_DOUBT_US);
+  }
+
+  public TimeIndex<Standstill> standstills() {
+    return standstills;
+  }
+
+  public boolean isActive(String hookGroup) {
+    return context().getHooksList().stream()
+        .anyMatch(
+            hook ->
+                hook.getGroup().equals(hookGroup) && hook.getState() == HookStatus.State.ACTIVE);
+  }
+}
