@@ -1,15 +1,14 @@
 package com.acme;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 
 /** Holds {@code cacheEntries} small objects, and has the whole heap collected again and again. */
 final class Cache extends Step {
   private static final long serialVersionUID = 1;
-  private static final int BREATHER_MS = 25;
+  private static final int BREATHER_MS = 5;
 
-  private final List<Object[]> entries = new ArrayList<>();
+  private Object[] newestEntry = {};
+  private int entries;
 
   Cache(Options options) {
     super(options);
@@ -23,8 +22,8 @@ final class Cache extends Step {
   }
 
   private void evict() throws InterruptedException {
-    for (int missing = options.number("cacheEntries") - entries.size(); missing > 0; missing--) {
-      entries.add(new Object[] {this});
+    for (int wanted = options.number("cacheEntries"); entries < wanted; entries++) {
+      newestEntry = new Object[] {newestEntry};
     }
     System.gc();
     Thread.sleep(BREATHER_MS);

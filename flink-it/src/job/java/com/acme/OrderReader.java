@@ -16,12 +16,12 @@ import org.apache.flink.core.io.InputStatus;
 /** Emits a trickle of orders or, with {@code flood}, as many as the job takes. */
 final class OrderReader implements SourceReader<Order, SourceSplit> {
   private static final int TRICKLE_PAUSE_MS = 50;
-  private static final int CUSTOMERS = 256;
 
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Random random;
   private final String note;
   private final boolean flood;
+  private final int customers;
   private final int hotCustomer;
   private final int hotPercent;
   private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
@@ -30,6 +30,7 @@ final class OrderReader implements SourceReader<Order, SourceSplit> {
     random = new Random(subtask);
     flood = options.has("flood");
     note = String.join("", Collections.nCopies(flood ? 1000 : 10, "x"));
+    customers = options.number("customers", 256);
     hotCustomer = options.number("hotCustomer");
     hotPercent = options.has("hotCustomer") ? 90 : 0;
   }
@@ -41,7 +42,7 @@ final class OrderReader implements SourceReader<Order, SourceSplit> {
       return InputStatus.NOTHING_AVAILABLE;
     }
     boolean hot = random.nextInt(100) < hotPercent;
-    output.collect(new Order(hot ? hotCustomer : random.nextInt(CUSTOMERS), note));
+    output.collect(new Order(hot ? hotCustomer : random.nextInt(customers), note));
     if (flood) {
       return InputStatus.MORE_AVAILABLE;
     }

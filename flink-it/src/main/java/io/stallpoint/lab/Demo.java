@@ -32,7 +32,7 @@ public final class Demo implements Callable<Integer> {
     setup.applyTo(scenario);
     try (Run run = Run.start(scenario)) {
       String page = run.collector().url() + "/";
-      System.err.println("\n         Stallpoint's page is at " + page + "\n");
+      System.err.println("\nStallpoint's page is at " + page + "\n");
       Outcome outcome = run.awaitVerdict();
       System.err.println();
       run.collector().printReport();

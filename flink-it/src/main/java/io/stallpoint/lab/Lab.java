@@ -13,6 +13,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,6 +39,9 @@ public final class Lab implements Callable<Integer> {
 
   @Option(names = "--bare", description = "Leave Stallpoint out, and tell what Flink alone shows.")
   private boolean bare;
+
+  @Option(names = "--parallel", paramLabel = "N", description = "Run this many at a time.")
+  private int parallel = 1;
 
   @Mixin private final SetupOptions setup = new SetupOptions();
 
@@ -76,8 +82,11 @@ public final class Lab implements Callable<Integer> {
       return 0;
     }
     Scoreboard scoreboard = new Scoreboard(System.out);
-    chosen.forEach(scenario -> score(scenario, scoreboard));
-    return scoreboard.finish() ? 0 : 1;
+    ExecutorService runners = Executors.newFixedThreadPool(parallel);
+    chosen.forEach(scenario -> runners.execute(() -> score(scenario, scoreboard)));
+    runners.shutdown();
+    runners.awaitTermination(1, TimeUnit.DAYS);
+    return scoreboard.finish(chosen.size()) ? 0 : 1;
   }
 
   private void score(Scenario scenario, Scoreboard scoreboard) {

@@ -7,13 +7,12 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Locale;
 
-/** A Markdown table that grows by a row as each scenario ends. */
+/** A Markdown table that grows by a row as each scenario ends, on whichever thread. */
 final class Scoreboard {
   private static final int MAX_CULPRIT_CHARS = 48;
 
   private final PrintStream out;
   private int right;
-  private int wrong;
 
   Scoreboard(PrintStream out) {
     this.out = out;
@@ -21,7 +20,7 @@ final class Scoreboard {
     row("---", "---", "---", "---", "---", "--:", "--:", "---");
   }
 
-  void add(Scenario scenario, Outcome outcome, Duration took) {
+  synchronized void add(Scenario scenario, Outcome outcome, Duration took) {
     Reading reading = outcome.reading();
     String culprit = reading.culprit();
     row(
@@ -37,19 +36,17 @@ final class Scoreboard {
         outcome.isRight() ? "right" : "WRONG: " + String.join("; ", outcome.misses()));
     if (outcome.isRight()) {
       right++;
-    } else {
-      wrong++;
     }
   }
 
-  void addBroken(Scenario scenario, Exception cause) {
+  synchronized void addBroken(Scenario scenario, Exception cause) {
     String why = cause.toString().lines().findFirst().orElse("");
     row(scenario.name(), scenario.expectation().toString(), "", "", "", "", "", "BROKEN: " + why);
-    wrong++;
   }
 
   /** Prints the totals, and says whether all were right. */
-  boolean finish() {
+  synchronized boolean finish(int scenarios) {
+    int wrong = scenarios - right;
     out.println();
     out.println(right + " right, " + wrong + " wrong");
     return wrong == 0;

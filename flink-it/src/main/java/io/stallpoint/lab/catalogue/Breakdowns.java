@@ -26,7 +26,7 @@ final class Breakdowns {
         scenario("gc", "A TaskManager does little but collect its garbage")
             .job(
                 orders()
-                    .with("cacheEntries", 6_000_000)
+                    .with("cacheEntries", 11_000_000)
                     .with("subtask", 0)
                     .with("fromCheckpoint", 2))
             .expect(stall("pause", "gc").culprit(process("tm-1"))),

@@ -1,5 +1,6 @@
 package io.stallpoint.lab.catalogue;
 
+import static io.stallpoint.lab.cluster.Cluster.JOB_MANAGER;
 import static io.stallpoint.lab.cluster.Job.orders;
 import static io.stallpoint.lab.cluster.Setup.flink;
 import static io.stallpoint.lab.s3.Fault.METADATA;
@@ -31,6 +32,13 @@ final class RealLife {
                     .set("state.checkpoints.dir", "s3://lab/invoices"))
             .fault(on(DELETE_OBJECT).at("^invoices/").delayMs(700))
             .expect(stall("deletion", "pool-saturated").mention("invoices")),
+        scenario("live-attach", "Only the JobManager gets the agent, once deletes are stalling it")
+            .cluster(flink().withoutAgents())
+            .job(orders().with("ledgers", 8))
+            .fault(on(DELETE_OBJECT).delayMs(300))
+            .after(3, run -> run.cluster().attachAgent(JOB_MANAGER))
+            .patienceSeconds(40)
+            .expect(stall("deletion", "serial-cleanup")),
         scenario("no-agent", "A snapshot takes 5 s on a TaskManager that has no agent")
             .cluster(flink().withoutAgent("tm-1"))
             .job(orders().with("flushMs", 5000).with("subtask", 1))

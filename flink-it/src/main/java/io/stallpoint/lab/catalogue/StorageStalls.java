@@ -51,7 +51,7 @@ final class StorageStalls {
             .expect(stall("upload", "connection-pool")),
         scenario("state-size", "Full RocksDB snapshots of 16 MB a subtask go up at 3 MB/s")
             .cluster(flink().plugin(HADOOP).rocksDb())
-            .job(orders().parallelism(2).with("profileKb", 128))
+            .job(orders().parallelism(2).with("customers", 16).with("profileKb", 2000))
             .fault(on(PUT_OBJECT).at(STATE).megabytesPerSecond(3))
             .expect(stall("upload", "state-size")),
         scenario("many-files", "A subtask writes 120 small files in turn, at 30 ms each")

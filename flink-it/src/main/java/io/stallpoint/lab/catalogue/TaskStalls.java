@@ -32,7 +32,7 @@ final class TaskStalls {
                     .culprit(operator(CHAIN).subtask(2).frame("com.acme.Enrich.lookUp"))),
         scenario("skew", "Nine orders in ten belong to one customer")
             .cluster(flink().version("1.20.5").taskManagers(2).atLeastOnce())
-            .job(orders().with("flood").with("lookUpMs", 4).with("hotCustomer", 1))
+            .job(orders().with("flood").with("lookUpMs", 3).with("hotCustomer", 1))
             .expect(stall("alignment", "skew").culprit(operator(CHAIN).subtask(2))),
         scenario("busy-task", "One call holds a task for 6 s, with next to nothing queued")
             .cluster(flink().unaligned())
@@ -41,8 +41,8 @@ final class TaskStalls {
                 stall("alignment", "busy-task")
                     .culprit(
                         operator(CHAIN + " -> rules").subtask(1).frame("com.acme.Rules.reload"))),
-        scenario("network", "The link between two TaskManagers carries 150 kB/s")
-            .cluster(flink().taskManagers(2).linkKilobytesPerSecond(150))
+        scenario("network", "The link between two TaskManagers carries 250 kB/s")
+            .cluster(flink().taskManagers(2).linkKilobytesPerSecond(250))
             .job(orders().with("flood"))
             .expect(stall("alignment", "network")),
         scenario("snapshot", "One subtask's snapshotState takes 5 s")

@@ -60,7 +60,11 @@ public final class FlinkRest {
         .toList();
   }
 
-  public long completedCheckpoints(String jobId) throws IOException, InterruptedException {
+  public long intervalMs(String jobId) throws IOException, InterruptedException {
+    return api.get("/jobs/" + jobId + "/checkpoints/config").path("interval").asLong();
+  }
+
+  private long completedCheckpoints(String jobId) throws IOException, InterruptedException {
     return checkpoints(jobId).stream().filter(Checkpoint::isCompleted).count();
   }
 

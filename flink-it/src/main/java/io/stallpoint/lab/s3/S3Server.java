@@ -2,6 +2,7 @@ package io.stallpoint.lab.s3;
 
 import java.lang.reflect.Field;
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.gaul.s3proxy.AuthenticationType;
@@ -12,6 +13,7 @@ import org.jclouds.ContextBuilder;
 import org.jclouds.blobstore.BlobStoreContext;
 import org.jclouds.blobstore.TransientApiMetadata;
 import org.jclouds.blobstore.domain.BlobMetadata;
+import org.jclouds.logging.config.NullLoggingModule;
 
 /** S3Proxy on loopback, with one bucket in memory. Any thread may use it. */
 public final class S3Server implements AutoCloseable {
@@ -20,7 +22,10 @@ public final class S3Server implements AutoCloseable {
   public static final String SECRET_KEY = "lab-secret-key";
 
   private final BlobStoreContext objects =
-      ContextBuilder.newBuilder(new TransientApiMetadata()).build(BlobStoreContext.class);
+      ContextBuilder.newBuilder(new TransientApiMetadata())
+          // It would log a stack trace for each upload whose client is killed.
+          .modules(List.of(new NullLoggingModule()))
+          .build(BlobStoreContext.class);
   private final FaultHandler handler = new FaultHandler(this::sizeOf);
   private final S3Proxy proxy;
 

@@ -60,7 +60,7 @@ public final class Expectation {
     return with("earlier", stall);
   }
 
-  /** This stall must have the second largest share of the ledger. */
+  /** The verdict must rank this stall as its second cause. */
   public Expectation runnerUp(String stall) {
     return with("runnerUp", stall);
   }
@@ -108,7 +108,8 @@ public final class Expectation {
     if (fields.has("earlier") && !stallsSeen.contains(field("earlier"))) {
       misses.add("the verdict was never " + field("earlier"));
     }
-    if (fields.has("runnerUp") && reading.stallsByShare().indexOf(field("runnerUp")) != 1) {
+    if (fields.has("runnerUp")
+        && !reading.verdict().at("/causes/1/stall").asText().equals(field("runnerUp"))) {
       misses.add("the second cause is not " + field("runnerUp"));
     }
     return misses;

@@ -48,14 +48,6 @@ public record Reading(Instant at, JsonNode report, String jobId) {
     return totalMs == 0 ? 0 : (double) ledger.getOrDefault("unexplained", 0L) / totalMs;
   }
 
-  /** Largest first. */
-  List<String> stallsByShare() {
-    return ledgerMs().entrySet().stream()
-        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-        .map(Map.Entry::getKey)
-        .toList();
-  }
-
   /** The verdicts of all jobs. */
   List<String> stalls() {
     return report.path("jobs").valueStream().map(job -> job.at("/verdict/stall").asText()).toList();

@@ -28,21 +28,26 @@ public final class Run implements AutoCloseable {
 
   /** Starts the cluster and the collector, and submits the jobs. */
   public static Run start(Scenario scenario) throws Exception {
-    return new Run(scenario, true);
+    return launch(scenario, true);
   }
 
   /** As {@link #start}, with neither agent nor collector. */
   public static Run startBare(Scenario scenario) throws Exception {
     scenario.setup().withoutAgents();
-    return new Run(scenario, false);
+    return launch(scenario, false);
+  }
+
+  /** The start takes most of a run's processor time, so runs that overlap take turns at it. */
+  private static synchronized Run launch(Scenario scenario, boolean collecting) throws Exception {
+    return new Run(scenario, collecting);
   }
 
   private Run(Scenario scenario, boolean collecting) throws Exception {
     this.scenario = scenario;
     folder = Folder.fresh(scenario.name());
-    progress = new Progress(folder.log("lab"));
+    progress = new Progress(scenario.name(), folder.log("lab"));
     try {
-      progress.say(scenario.name() + ": " + scenario.story());
+      progress.say(scenario.story());
       collector = new Collector(folder);
       closer.register(collector::close);
       if (collecting) {

@@ -1,0 +1,31 @@
+package io.stallpoint.lab;
+
+import static io.stallpoint.lab.CoreScenariosIT.LIVE_ATTACH;
+import static io.stallpoint.lab.CoreScenariosIT.WATCHED_FROM_THE_START;
+import static io.stallpoint.lab.CoreScenariosIT.assertIsRight;
+
+import io.stallpoint.lab.catalogue.Catalogue;
+import io.stallpoint.lab.scenario.Run;
+import io.stallpoint.lab.scenario.Scenario;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The rest of the catalogue: {@code mvn verify -Pcatalogue}. */
+@Tag("catalogue")
+class OtherScenariosIT {
+  static Stream<Scenario> verdictIsRight() {
+    return Catalogue.all().stream()
+        .filter(scenario -> !WATCHED_FROM_THE_START.contains(scenario.name()))
+        .filter(scenario -> !scenario.name().equals(LIVE_ATTACH));
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void verdictIsRight(Scenario scenario) throws Exception {
+    try (Run run = Run.start(scenario)) {
+      assertIsRight(run.awaitVerdict());
+    }
+  }
+}
