@@ -40,7 +40,7 @@ final class FlinkJvm {
     this.setup = setup;
     this.folder = folder;
     classPath = Artifacts.flinkClassPath(setup.flinkVersion);
-    plugins = Artifacts.pluginsFolder(setup.plugin, setup.pluginVersion());
+    plugins = setup.fetchPlugins();
     Map<String, String> options = new LinkedHashMap<>();
     options.put("collector", collectorUrl);
     options.put("cluster", "lab");

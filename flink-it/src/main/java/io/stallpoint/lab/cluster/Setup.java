@@ -1,5 +1,6 @@
 package io.stallpoint.lab.cluster;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ public final class Setup {
   boolean zooKeeper;
   long linkBytesPerSecond;
   private @Nullable String pluginVersion;
+  private @Nullable Path pluginsFolder;
 
   private Setup() {}
 
@@ -48,8 +50,18 @@ public final class Setup {
     return this;
   }
 
-  String pluginVersion() {
-    return pluginVersion == null ? plugin.versionFor(flinkVersion) : pluginVersion;
+  /** Loads plugins from this folder, in place of the S3 plugin. */
+  public Setup pluginsFolder(Path pluginsFolder) {
+    this.pluginsFolder = pluginsFolder;
+    return this;
+  }
+
+  Path fetchPlugins() throws IOException, InterruptedException {
+    if (pluginsFolder != null) {
+      return pluginsFolder;
+    }
+    String version = pluginVersion == null ? plugin.versionFor(flinkVersion) : pluginVersion;
+    return Artifacts.pluginsFolder(plugin, version);
   }
 
   /** The JDK that Flink runs on. */
