@@ -146,7 +146,7 @@ final class AlignmentRules {
   private static void idleSources(Prescription p) {
     // By vertex and subtask: how much of the time it had anything to do.
     Map<String, Map<Integer, Double>> active =
-        p.situation.taskManagers().stream()
+        p.situation.others().stream()
             .flatMap(run -> run.loads().stream())
             .filter(
                 load ->

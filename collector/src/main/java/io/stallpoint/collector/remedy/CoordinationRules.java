@@ -69,7 +69,7 @@ final class CoordinationRules {
               .max()
               .orElse(bytes / Math.max(1, subtasks));
       p.set(
-          Map.of(Keys.INLINE_THRESHOLD, (DEFAULT_INLINE_BYTES >> 10) + "kb"),
+          Map.of(Keys.INLINE_THRESHOLD, Words.kibibytes(DEFAULT_INLINE_BYTES)),
           p.replay
               .withShare("coordination", share)
               .withExtraMs(p.situation.lengthMs(write) * largestPart / bytes),
@@ -102,7 +102,8 @@ final class CoordinationRules {
         "The JobManager holds these messages in memory, all subtasks' at once. Needs a restart of every process.");
     p.advise(
         "Shrink the acknowledgement by lowering %s, now %s."
-            .formatted(p.key(Keys.INLINE_THRESHOLD), size(p.setup.inlineThresholdBytes())),
+            .formatted(
+                p.key(Keys.INLINE_THRESHOLD), Words.kibibytes(p.setup.inlineThresholdBytes())),
         "What is no longer inlined becomes files to write and delete. Needs a restart.");
   }
 

@@ -28,7 +28,7 @@ record Cycle(
   /** The latest checkpoints of the episode: the completed ones, if there are any. */
   static List<Cycle> measure(Situation situation) {
     Map<Long, List<VertexAcks>> acks = new HashMap<>();
-    for (Acks of : situation.jobManager().acks()) {
+    for (Acks of : situation.runs().flatMap(run -> run.acks().stream()).toList()) {
       if (of.getJob().equals(situation.job().getId())) {
         acks.put(of.getCheckpoint(), of.getVerticesList());
       }
@@ -37,7 +37,8 @@ record Cycle(
     List<Cycle> recent = new ArrayList<>();
     for (Span span : situation.coordinatorSpans(Stage.CHECKPOINT)) {
       long id = span.getCheckpoint();
-      if (id > 0 && !span.getTrigger().getSavepoint()) {
+      boolean orphaned = span.getEndUs() == 0 && span.getStartUs() < situation.job().getSeenAtUs();
+      if (id > 0 && !orphaned && !span.getTrigger().getSavepoint()) {
         var cycle =
             new Cycle(
                 id,

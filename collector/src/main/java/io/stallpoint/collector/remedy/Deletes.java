@@ -13,6 +13,7 @@ import java.util.function.ToLongFunction;
  *
  * @param files of the checkpoint that it subsumes
  * @param sharedFiles that lose their last user; each is a task in the acknowledgement pool
+ * @param foreignFiles that other jobs put into that pool meanwhile
  * @param parallel a discard is one task for each file, rather than one in all
  * @param ownPool discards run in the cluster's pool, as they do with high availability
  * @param threads of the pool that runs discards
@@ -20,6 +21,7 @@ import java.util.function.ToLongFunction;
 record Deletes(
     double files,
     double sharedFiles,
+    double foreignFiles,
     double fileMs,
     boolean parallel,
     boolean ownPool,
@@ -42,6 +44,13 @@ record Deletes(
     // The discard that is running knows today's latency, which the ended ones may not.
     List<Span> timed = new ArrayList<>(started.stream().filter(situation::isRecent).toList());
     timed.addAll(bursts);
+    List<Span> foreign =
+        situation.jobManager().spans().stream()
+            .filter(span -> span.hasCleanup() && situation.isRecent(span))
+            .filter(span -> !span.getJob().equals(situation.job().getId()))
+            .filter(span -> !isClusterPool(span) && span.getCleanup().getThreads() > 1)
+            .toList();
+    timed.addAll(foreign);
     timed = timed.isEmpty() ? discards : timed;
 
     double files = sum(discards, Cleanup::getFiles) / Math.max(1, discards.size());
@@ -54,11 +63,14 @@ record Deletes(
         situation.job().getIoPoolSize() > 0
             ? situation.job().getIoPoolSize()
             : setup.settings().whole(Keys.JOBMANAGER_POOL).orElse((long) processors);
-    boolean ownPool =
-        discards.stream().anyMatch(span -> span.getCleanup().getPool().contains("cluster-io"));
+    boolean ownPool = discards.stream().anyMatch(Deletes::isClusterPool);
     return new Deletes(
         ended.isEmpty() && !discards.isEmpty() ? Math.max(files, filesWritten + 1.0) : files,
         sum(bursts, Cleanup::getFiles) / Math.max(1, completed),
+        Math.max(
+            sum(foreign, Cleanup::getFiles) / Math.max(1, completed),
+            (double)
+                foreign.stream().mapToLong(span -> span.getCleanup().getFiles()).max().orElse(0)),
         sum(timed, Cleanup::getBusyUs) / 1000 / Math.max(1, sum(timed, Cleanup::getFiles)),
         discards.stream().anyMatch(span -> span.getCleanup().getParallel()),
         ownPool,
@@ -78,23 +90,30 @@ record Deletes(
 
   /** The time for which one checkpoint's cleanup would fill the pool that runs discards. */
   double poolMs() {
-    return fileMs * (files + (ownPool ? 0 : sharedFiles)) / threads;
+    return fileMs * (files + (ownPool ? 0 : sharedFiles + foreignFiles)) / threads;
   }
 
   /** The time for which queued deletes keep acknowledgements from their pool. */
   double ackWaitMs() {
-    double queued = sharedFiles + (parallel && !ownPool ? files : 0);
+    double queued = ackPoolTasks();
     return queued < ackThreads ? 0 : fileMs * Math.floor(queued / ackThreads);
   }
 
+  /** The deletes that are each a task in the pool that handles acknowledgements. */
+  double ackPoolTasks() {
+    return sharedFiles + foreignFiles + (parallel && !ownPool ? files : 0);
+  }
+
   Deletes inParallel() {
-    return new Deletes(files, sharedFiles, fileMs, true, ownPool, threads, ackThreads);
+    return new Deletes(
+        files, sharedFiles, foreignFiles, fileMs, true, ownPool, threads, ackThreads);
   }
 
   Deletes withThreads(long discardThreads, long newAckThreads) {
     return new Deletes(
         files,
         sharedFiles,
+        foreignFiles,
         fileMs,
         parallel,
         ownPool,
@@ -103,7 +122,8 @@ record Deletes(
   }
 
   Deletes withFileMs(double newFileMs) {
-    return new Deletes(files, sharedFiles, newFileMs, parallel, ownPool, threads, ackThreads);
+    return new Deletes(
+        files, sharedFiles, foreignFiles, newFileMs, parallel, ownPool, threads, ackThreads);
   }
 
   /** If a checkpoint wrote only so many state files. Shared files are the large ones, and stay. */
@@ -112,11 +132,16 @@ record Deletes(
     return new Deletes(
         Math.min(files, 1 + stateFiles - shared),
         shared,
+        foreignFiles,
         fileMs,
         parallel,
         ownPool,
         threads,
         ackThreads);
+  }
+
+  private static boolean isClusterPool(Span span) {
+    return span.getCleanup().getPool().contains("cluster-io");
   }
 
   private static List<Span> latest(List<Span> spans) {

@@ -42,6 +42,11 @@ final class DeletionRules {
     if (!p.setup.atLeast(1, 19)) {
       upgrade(p);
     }
+    if (p.deletes.foreignFiles() > p.deletes.files()) {
+      p.advise(
+          "Cure the other job, or move it to a cluster of its own. Its deletes fill a pool that all jobs of a JobManager share.",
+          "That job restarts.");
+    }
     p.advise(
         "Write fewer state files. A checkpoint has %.0f, one for each stateful operator in each subtask, and each takes %s to delete. Lower the parallelism of operators that do not need it, or join their state."
             .formatted(p.deletes.files(), time(p.deletes.fileMs())),
@@ -53,13 +58,15 @@ final class DeletionRules {
   private static void moreThreads(Prescription p) {
     Map<String, Object> config = new TreeMap<>();
     Deletes deletes = p.deletes;
-    if (!deletes.parallel() && p.setup.atLeast(1, 19)) {
+    if (!deletes.parallel()
+        && !p.setup.settings().flag(Keys.PARALLEL_CLEANER).orElse(true)
+        && p.setup.atLeast(1, 19)) {
       config.put(Keys.PARALLEL_CLEANER, true);
       deletes = deletes.inParallel();
     }
     double discardTasks = deletes.parallel() ? deletes.files() : 0;
-    double ackTasks = deletes.sharedFiles() + (deletes.ownPool() ? 0 : discardTasks);
-    long ackThreads = Math.max(deletes.ackThreads(), threadsFor(p, ackTasks));
+
+    long ackThreads = Math.max(deletes.ackThreads(), threadsFor(p, deletes.ackPoolTasks()));
     long threads =
         deletes.ownPool() ? Math.max(deletes.threads(), threadsFor(p, discardTasks)) : ackThreads;
     if (ackThreads > deletes.ackThreads()) {
@@ -79,10 +86,10 @@ final class DeletionRules {
     p.set(
         config,
         p.replay.withDeletes(deletes.withThreads(threads, ackThreads)),
-        "Delete files in parallel, on up to %d threads. Each checkpoint leaves %.0f files to delete, at %s each."
+        "Delete files in parallel, on up to %d threads. There are %.0f files to delete for each checkpoint, at %s each."
             .formatted(
                 Math.max(threads, ackThreads),
-                deletes.files() + deletes.sharedFiles(),
+                deletes.files() + deletes.sharedFiles() + deletes.foreignFiles(),
                 time(deletes.fileMs())),
         "Deletes reach the store in bursts, and each thread takes up to 1 MiB of memory. Needs a restart of the JobManager.");
   }

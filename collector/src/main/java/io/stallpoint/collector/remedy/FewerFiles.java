@@ -37,7 +37,7 @@ final class FewerFiles {
               .formatted(
                   p.key(Keys.INLINE_THRESHOLD),
                   size(largestBytes),
-                  size(p.setup.inlineThresholdBytes())),
+                  Words.kibibytes(p.setup.inlineThresholdBytes())),
           "Inlined state travels in acknowledgements and stays on the JobManager's heap. Needs the job resubmitted.");
       return;
     }
@@ -94,11 +94,11 @@ final class FewerFiles {
             .withExtraMs(inlinedBytes / METADATA_BYTES_PER_MS)
             .withDeletes(p.deletes.withStateFiles(filesLeft));
     p.set(
-        Map.of(Keys.INLINE_THRESHOLD, (thresholdBytes >> 10) + "kb"),
+        Map.of(Keys.INLINE_THRESHOLD, Words.kibibytes(thresholdBytes)),
         after,
         "Keep state of up to %s in the checkpoint's metadata. Each checkpoint then writes and deletes %s state files instead of %d."
             .formatted(
-                size(thresholdBytes),
+                Words.kibibytes(thresholdBytes),
                 filesLeft == 0 ? "no" : "at most " + filesLeft,
                 p.files.count()),
         "Adds up to %s to each checkpoint's metadata, %s to the JobManager's heap and %s to an acknowledgement. Needs a restart."
@@ -117,7 +117,8 @@ final class FewerFiles {
     if (ackBytes > p.setup.frameBytes() / 2) {
       return Optional.of(
           "Unsafe: at %s one subtask's acknowledgement could reach %s, too near the RPC frame of %s. A larger one is dropped, and then no checkpoint completes."
-              .formatted(size(thresholdBytes), size(ackBytes), size(p.setup.frameBytes())));
+              .formatted(
+                  Words.kibibytes(thresholdBytes), size(ackBytes), size(p.setup.frameBytes())));
     }
     AgentRun jobManager = p.situation.jobManager();
     long freeBytes =
@@ -127,7 +128,7 @@ final class FewerFiles {
       return Optional.of(
           "Unsafe: at %s each checkpoint's metadata would grow by %s, and with %d retained the JobManager would need %s of the %s of heap that it has free."
               .formatted(
-                  size(thresholdBytes),
+                  Words.kibibytes(thresholdBytes),
                   size(inlinedBytes),
                   p.job.getRetained(),
                   size(inlinedBytes * copies(p)),

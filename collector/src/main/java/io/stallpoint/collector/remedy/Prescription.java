@@ -3,11 +3,14 @@ package io.stallpoint.collector.remedy;
 import io.stallpoint.collector.remedy.Advice.Remedy;
 import io.stallpoint.collector.remedy.Advice.WontHelp;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The measurements that rules draw on, and the advice that they have given so far. */
 final class Prescription {
@@ -35,7 +38,7 @@ final class Prescription {
   Prescription(Situation situation) {
     this.situation = situation;
     this.job = situation.job();
-    this.setup = new Setup(job, situation.jobManager().context(), situation.taskManagers());
+    this.setup = new Setup(job, situation.jobManager().context(), situation.others());
     List<Cycle> cycles = Cycle.measure(situation);
     this.files = StateFiles.measure(situation, cycles);
     this.deletes = Deletes.measure(situation, setup, files.count());
@@ -69,6 +72,12 @@ final class Prescription {
 
   void losesData(String change, String why) {
     wontHelp.add(new WontHelp(change, why, true));
+  }
+
+  /** By checkpoint rather than by time, which a TaskManager's clock may have wrong. */
+  Stream<Span> recentTaskSpans(Stage stage) {
+    long first = replay.cycles().stream().mapToLong(Cycle::id).min().orElse(0);
+    return situation.taskSpans(stage).filter(span -> span.getCheckpoint() >= first - 1);
   }
 
   String key(String key) {

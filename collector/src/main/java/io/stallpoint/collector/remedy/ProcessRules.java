@@ -131,7 +131,7 @@ final class ProcessRules {
                   p.key(Keys.RETAINED),
                   p.job.getRetained(),
                   p.key(Keys.INLINE_THRESHOLD),
-                  size(p.setup.inlineThresholdBytes())),
+                  Words.kibibytes(p.setup.inlineThresholdBytes())),
           "Fewer points to go back to, or more files. Needs a restart.");
     } else if (p.setup.onHeap()) {
       p.advise(

@@ -31,7 +31,7 @@ public final class Setup {
   private final Settings settings;
   private final Set<S3Plugin> plugins;
 
-  public Setup(Job job, Context jobManager, List<AgentRun> taskManagers) {
+  public Setup(Job job, Context jobManager, List<AgentRun> others) {
     this.job = job;
     this.jobManager = jobManager;
     this.version = FlinkVersion.parse(jobManager.getFlinkVersion());
@@ -39,7 +39,7 @@ public final class Setup {
     Catalogue catalogue = version.map(Catalogue::nearest).orElse(Catalogue.all().get(0));
     this.settings = Settings.running(catalogue, jobManager.getConfigurationMap());
     this.plugins =
-        plugins(Stream.concat(Stream.of(jobManager), taskManagers.stream().map(AgentRun::context)));
+        plugins(Stream.concat(Stream.of(jobManager), others.stream().map(AgentRun::context)));
   }
 
   /**

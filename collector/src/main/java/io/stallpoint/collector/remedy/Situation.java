@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A verdict and the evidence behind it.
  *
  * @param reason empty if the verdict has none
+ * @param others the cluster's TaskManagers, and its earlier JobManagers
  * @param fromUs the start of the time that the verdict speaks of
  * @param periodMs the mean time between completed checkpoints since then
  * @param chargedMs by checkpoint and stall kind, the time between its trigger and its end
@@ -29,7 +30,7 @@ public record Situation(
     Blame blame,
     Job job,
     AgentRun jobManager,
-    List<AgentRun> taskManagers,
+    List<AgentRun> others,
     long fromUs,
     @Nullable Long periodMs,
     Map<Long, Map<String, Long>> chargedMs) {
@@ -44,14 +45,21 @@ public record Situation(
     }
   }
 
-  /** The JobManager's spans of one stage for this job, oldest first. */
+  /** The JobManagers' spans of one stage for this job, oldest first. */
   List<Span> coordinatorSpans(Stage stage) {
-    return spans(jobManager, stage).sorted(Comparator.comparing(Span::getStartUs)).toList();
+    return runs()
+        .flatMap(run -> spans(run, stage))
+        .sorted(Comparator.comparing(Span::getStartUs))
+        .toList();
   }
 
   /** The TaskManagers' spans of one stage for this job. */
   Stream<Span> taskSpans(Stage stage) {
-    return taskManagers.stream().flatMap(run -> spans(run, stage));
+    return others.stream().flatMap(run -> spans(run, stage));
+  }
+
+  Stream<AgentRun> runs() {
+    return Stream.concat(Stream.of(jobManager), others.stream());
   }
 
   Stream<Span> spans(AgentRun run, Stage stage) {
@@ -64,7 +72,7 @@ public record Situation(
   }
 
   Optional<AgentRun> culpritProcess() {
-    return Stream.concat(Stream.of(jobManager), taskManagers.stream())
+    return runs()
         .filter(run -> run.context().getProcess().equals(blame.process()))
         .max(Comparator.comparing(AgentRun::heardUntilUs));
   }

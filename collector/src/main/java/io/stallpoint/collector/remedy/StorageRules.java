@@ -44,9 +44,7 @@ final class StorageRules {
     long writers = mostSubtasksInAProcess(p) * perSubtask;
     // Twice the writers leaves room for parts of large files, and for the sinks.
     long wanted = Words.roundUp(2.0 * Math.max(now, writers));
-    double share =
-        shareWithout(
-            p.situation.taskSpans(stage).filter(p.situation::isRecent), StorageUse::getPoolWaitUs);
+    double share = shareWithout(p.recentTaskSpans(stage), StorageUse::getPoolWaitUs);
     p.set(
         Map.of(p.setup.connectionsKey(plugin.get()), wanted),
         p.replay.withShare(p.situation.stall(), share),
@@ -105,7 +103,7 @@ final class StorageRules {
 
   static long mostSubtasksInAProcess(Prescription p) {
     long most = 1;
-    for (AgentRun run : p.situation.taskManagers()) {
+    for (AgentRun run : p.situation.others()) {
       long subtasks =
           p.situation
               .spans(run, Stage.UPLOAD)

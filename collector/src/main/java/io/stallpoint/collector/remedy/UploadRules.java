@@ -27,9 +27,7 @@ final class UploadRules {
       case "throttled" -> {
         FewerFiles.inline(p);
         double share =
-            StorageRules.shareWithout(
-                p.situation.taskSpans(Stage.UPLOAD).filter(p.situation::isRecent),
-                StorageUse::getThrottledUs);
+            StorageRules.shareWithout(p.recentTaskSpans(Stage.UPLOAD), StorageUse::getThrottledUs);
         StorageRules.spreadPrefixes(p, p.replay.withShare("upload", share));
       }
       case "state-size" -> {
@@ -178,12 +176,7 @@ final class UploadRules {
 
   /** How long a small write takes; 0 if there was none. */
   static double latencyMs(Prescription p) {
-    List<StorageUse> uses =
-        p.situation
-            .taskSpans(Stage.UPLOAD)
-            .filter(p.situation::isRecent)
-            .map(Span::getStorage)
-            .toList();
+    List<StorageUse> uses = p.recentTaskSpans(Stage.UPLOAD).map(Span::getStorage).toList();
     return uses.stream().mapToLong(StorageUse::getSmallPutUs).sum()
         / 1000.0
         / Math.max(1, uses.stream().mapToLong(StorageUse::getSmallPuts).sum());

@@ -1,25 +1,22 @@
 package io.stallpoint.collector.remedy;
 
-import java.util.Locale;
+import io.stallpoint.collector.words.Units;
 
 /** Spells quantities for people and for Flink. */
 final class Words {
   private Words() {}
 
-  static String time(Number millis) {
-    double ms = millis.doubleValue();
-    if (ms < 1000) {
-      return Math.round(ms) + " ms";
-    }
-    return ms < 120_000 ? decimal(ms / 1000) + " s" : decimal(ms / 60_000) + " min";
+  static String time(Number ms) {
+    return Units.duration(Math.round(ms.doubleValue()));
   }
 
-  static String size(Number amount) {
-    double bytes = amount.doubleValue();
-    if (bytes < 0x1p20) {
-      return decimal(bytes / 0x1p10) + " KiB";
-    }
-    return bytes < 0x1p30 ? decimal(bytes / 0x1p20) + " MiB" : decimal(bytes / 0x1p30) + " GiB";
+  static String size(Number bytes) {
+    return Units.bytes(bytes.longValue());
+  }
+
+  /** A size as a value for Flink, in whole kibibytes. */
+  static String kibibytes(long bytes) {
+    return (bytes >> 10) + "kb";
   }
 
   /** A duration as a value for Flink, rounded up to whole seconds. */
@@ -36,9 +33,5 @@ final class Words {
   static long roundUp(double count) {
     long whole = (long) Math.ceil(count);
     return whole <= 1 ? 1 : Long.highestOneBit(whole - 1) << 1;
-  }
-
-  private static String decimal(double value) {
-    return String.format(Locale.ROOT, "%.1f", value).replaceFirst("\\.0$", "");
   }
 }

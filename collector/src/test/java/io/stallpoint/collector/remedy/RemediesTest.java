@@ -196,7 +196,7 @@ class RemediesTest {
   void replaysTheGates() {
     List<Cycle> cycles = List.of(new Cycle(1, true, 400, Map.of(), List.of()));
     Job.Builder job = Job.newBuilder().setIntervalMs(2000).setMaxConcurrent(1);
-    var serial = new Deletes(42, 0, 300, false, true, 8, 2);
+    var serial = new Deletes(42, 0, 0, 300, false, true, 8, 2);
 
     assertThat(Replay.of(job.build(), cycles, serial).periodMs()).isEqualTo((42 * 300 + 400) / 2);
     assertThat(Replay.of(job.build(), cycles, serial.inParallel()).periodMs()).isEqualTo(2000);
