@@ -13,7 +13,7 @@ import org.jclouds.ContextBuilder;
 import org.jclouds.blobstore.BlobStoreContext;
 import org.jclouds.blobstore.TransientApiMetadata;
 import org.jclouds.blobstore.domain.BlobMetadata;
-import org.jclouds.logging.config.NullLoggingModule;
+import org.jclouds.logging.slf4j.config.SLF4JLoggingModule;
 
 /** S3Proxy on loopback, with one bucket in memory. Any thread may use it. */
 public final class S3Server implements AutoCloseable {
@@ -23,8 +23,7 @@ public final class S3Server implements AutoCloseable {
 
   private final BlobStoreContext objects =
       ContextBuilder.newBuilder(new TransientApiMetadata())
-          // It would log a stack trace for each upload whose client is killed.
-          .modules(List.of(new NullLoggingModule()))
+          .modules(List.of(new SLF4JLoggingModule()))
           .build(BlobStoreContext.class);
   private final FaultHandler handler = new FaultHandler(this::sizeOf);
   private final S3Proxy proxy;
