@@ -1,0 +1,52 @@
+package io.stallpoint.agent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OptionsTest {
+  @Test
+  void theLocalCollectorIsTheDefaultUnlessThereIsASpool() {
+    assertThat(Options.parse("").collector()).hasToString("http://127.0.0.1:7411");
+    assertThat(Options.parse("spool=/data").collector()).isNull();
+  }
+
+  @Test
+  void readsEveryOption() {
+    Options options =
+        Options.parse(
+            "collector=https://my_host:8/base/,cluster=a=b, spool=/s,tokenFile=/t,"
+                + "disable=x+y,disable=z,");
+    assertThat(options.collector()).hasToString("https://my_host:8/base");
+    assertThat(options.cluster()).isEqualTo("a=b");
+    assertThat(options.spool()).hasToString("/s");
+    assertThat(options.tokenFile()).hasToString("/t");
+    assertThat(options.disabled()).containsExactly("x", "y", "z");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          colector=http://hunter2               | unknown option 'colector'
+          http://host/?hunter2=1                | name=value pairs
+          cluster=                              | 'cluster' has no value
+          cluster=a,cluster=b                   | 'cluster' is given twice
+          collector=host:7411                   | must be a URL
+          collector=ftp://host                  | must be a URL
+          collector=http://host:99999           | must be a URL
+          collector=http://host:7411;cluster=a  | must be a URL
+          collector=http://me:hunter2@host      | use tokenFile
+          """)
+  void namesTheMistakeWithoutRepeatingAValue(String argument, String message) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Options.parse(argument))
+        .withMessageContaining(message)
+        .withMessageNotContaining("hunter2");
+  }
+}

@@ -1,0 +1,113 @@
+package io.stallpoint.agent.ship;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stallpoint.agent.record.FactSource;
+import io.stallpoint.agent.record.Health;
+import io.stallpoint.agent.record.Identity;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Clock;
+import io.stallpoint.wire.Failure;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.OperatorTime;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stack;
+import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.StorageUse;
+import io.stallpoint.wire.Thrown;
+import io.stallpoint.wire.Vertex;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class SealerTest {
+  private final Identity identity = new Identity();
+  private final Feedback feedback = new Feedback();
+  private final List<String> fileSystems = new ArrayList<>();
+  private final List<FactSource> sources = new ArrayList<>();
+  private final Sealer sealer =
+      new Sealer(
+          7,
+          new ContextSource("orders", "1.0", false, identity, List::of, () -> fileSystems),
+          sources,
+          new Health(),
+          feedback);
+
+  @Test
+  void isSilentWithoutARoleAndThenBeatsEveryThirdSecond() throws IOException {
+    assertThat(sealer.seal(0, true)).isNull();
+    identity.becomeTaskManager("tm-3");
+    Batch first = at(1);
+    assertThat(first.getContext().getProcess()).isEqualTo("tm-3");
+    assertThat(first.getContext().getFlinkVersion()).isEqualTo("1.17.0");
+    assertThat(at(2)).isNull();
+    assertThat(at(3)).isNull();
+    assertThat(at(4))
+        .isEqualTo(
+            Batch.newBuilder().setIncarnation(7).setSequence(2).setSealedAtUs(4_000_000).build());
+    assertThat(Batch.parseFrom(sealer.seal(4_000_001, true).bytes).getLast()).isTrue();
+  }
+
+  @Test
+  void repeatsStandingFactsWithEachContext() throws IOException {
+    identity.becomeJobManager();
+    sources.add((batch, repeat) -> batch.addJobs(Job.newBuilder().setJoinedLate(repeat)));
+    List<Batch> batches = new ArrayList<>(List.of(at(1), at(2)));
+    feedback.wantContext();
+    batches.addAll(List.of(at(3), at(4)));
+    fileSystems.add("PrestoS3FileSystem");
+    batches.addAll(List.of(at(5), at(6), at(305)));
+    assertThat(batches)
+        .map(Batch::hasContext)
+        .containsExactly(true, false, true, false, true, false, true);
+    assertThat(batches).allMatch(batch -> batch.hasContext() == batch.getJobs(0).getJoinedLate());
+  }
+
+  @Test
+  void aSourceThatThrowsCostsOnlyItsOwnFacts() throws IOException {
+    identity.becomeJobManager();
+    sources.add(
+        (batch, repeat) -> {
+          throw new NoSuchMethodError();
+        });
+    sources.add((batch, repeat) -> batch.addSpans(Span.newBuilder().setId(1)));
+    feedback.offerClock(Clock.newBuilder().setOffsetUs(90).build());
+    Batch batch = at(1);
+    assertThat(batch.getSpansCount()).isOne();
+    assertThat(batch.getHookErrors()).isOne();
+    assertThat(batch.getClock().getOffsetUs()).isEqualTo(90);
+    assertThat(at(2).hasClock()).isFalse();
+  }
+
+  @Test
+  void noTextCarriesASecretToTheWire() {
+    String text = "saw hunter22";
+    identity.becomeJobManager();
+    identity.offerConfiguration(() -> Map.of("s3.secret-key", "hunter22", "state.note", text));
+    Stack stack = Stack.newBuilder().setThread(text).build();
+    sources.add(
+        (batch, repeat) ->
+            batch
+                .addJobs(
+                    Job.newBuilder().setName(text).addVertices(Vertex.newBuilder().setName(text)))
+                .addStacks(
+                    StackSamples.newBuilder().setStack(stack).setLockOwner(stack).addHelpers(stack))
+                .addSpans(
+                    Span.newBuilder()
+                        .addOperators(OperatorTime.newBuilder().setName(text))
+                        .setStorage(StorageUse.newBuilder().setLastError(text))
+                        .setFailure(
+                            Failure.newBuilder().addCauses(Thrown.newBuilder().setMessage(text)))));
+    String wire = new String(sealer.seal(1, false).bytes, ISO_8859_1);
+    assertThat(wire).doesNotContain("hunter22");
+    assertThat(wire.split("saw \\*\\*\\*", -1)).hasSize(1 + 9);
+  }
+
+  private Batch at(long second) throws IOException {
+    Sealed sealed = sealer.seal(second * 1_000_000, false);
+    return sealed == null ? null : Batch.parseFrom(sealed.bytes);
+  }
+}
