@@ -14,6 +14,7 @@
     <module>wire</module>
     <module>agent</module>
     <module>collector</module>
+    <module>distribution</module>
     <module>flink-it</module>
   </modules>
 

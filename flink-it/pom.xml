@@ -68,6 +68,11 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <dependency>
+      <groupId>io.stallpoint</groupId>
+      <artifactId>stallpoint-wire</artifactId>
+      <scope>test</scope>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -171,6 +176,49 @@
       <properties>
         <lab.excludedGroups>none</lab.excludedGroups>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <!-- What the agent must get along with: another agent, and old copies of its own libraries. -->
+              <execution>
+                <id>neighbours</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/neighbours</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>io.opentelemetry.javaagent</groupId>
+                      <artifactId>opentelemetry-javaagent</artifactId>
+                      <version>2.34.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>net.bytebuddy</groupId>
+                      <artifactId>byte-buddy</artifactId>
+                      <version>1.12.19</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.google.protobuf</groupId>
+                      <artifactId>protobuf-java</artifactId>
+                      <version>3.25.5</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.hdrhistogram</groupId>
+                      <artifactId>HdrHistogram</artifactId>
+                      <version>2.1.9</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>lint</id>
