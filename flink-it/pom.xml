@@ -92,6 +92,18 @@
       <version>1.12.319</version>
       <scope>provided</scope>
     </dependency>
+
+    <dependency>
+      <groupId>io.stallpoint</groupId>
+      <artifactId>stallpoint-wire</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.9.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -57,6 +57,17 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- The entry point of application mode. -->
+    <profile>
+      <id>application</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-container</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- What a job with its own S3 client bundles. -->
     <profile>
       <id>s3-client</id>

@@ -7,6 +7,7 @@ import io.stallpoint.agent.hook.Call;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
 import io.stallpoint.agent.record.Health;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
@@ -90,8 +91,8 @@ final class SdkV2AsyncHooks {
 
   private void awaitAttempt(Call hooked, AsyncCall async) {
     CompletableFuture<?> attempt = outcome(hooked);
-    async.attempt.set(attempt);
-    observe(attempt, (response, thrown) -> async.settleAttempt());
+    async.attempt.set(new WeakReference<>(attempt));
+    observe(attempt, (response, thrown) -> async.settleAttempt(attempt));
   }
 
   private @Nullable S3Call bind(Call hooked) {
@@ -145,7 +146,9 @@ final class SdkV2AsyncHooks {
 
   private final class AsyncCall {
     final S3Call call;
-    final AtomicReference<@Nullable CompletableFuture<?>> attempt = new AtomicReference<>();
+    // Weak, or a call that never ends would keep a job's class loader alive.
+    final AtomicReference<@Nullable WeakReference<CompletableFuture<?>>> attempt =
+        new AtomicReference<>();
 
     AsyncCall(S3Call call) {
       this.call = call;
@@ -156,9 +159,17 @@ final class SdkV2AsyncHooks {
      * of the attempt's end. Whoever comes first reports it.
      */
     void settleAttempt() {
-      CompletableFuture<?> latest = attempt.get();
-      if (latest != null && latest.isDone() && attempt.compareAndSet(latest, null)) {
-        observe(latest, (response, thrown) -> model.endAttempt(call, response, thrown));
+      WeakReference<CompletableFuture<?>> open = attempt.get();
+      CompletableFuture<?> latest = open == null ? null : open.get();
+      if (latest != null && latest.isDone()) {
+        settleAttempt(latest);
+      }
+    }
+
+    void settleAttempt(CompletableFuture<?> done) {
+      WeakReference<CompletableFuture<?>> open = attempt.get();
+      if (open != null && open.get() == done && attempt.compareAndSet(open, null)) {
+        observe(done, (response, thrown) -> model.endAttempt(call, response, thrown));
       }
     }
   }

@@ -18,6 +18,12 @@ final class Artifacts {
     return classPath("flink-" + version, "-Pflink", "-Dflink.version=" + version);
   }
 
+  static String applicationClassPath(String version) throws IOException, InterruptedException {
+    return classPath("application-" + version, "-Pflink,application", "-Dflink.version=" + version)
+        + File.pathSeparator
+        + Project.jobJar();
+  }
+
   static List<Path> s3ClientJars() throws IOException, InterruptedException {
     return Pattern.compile(File.pathSeparator)
         .splitAsStream(classPath("s3-client", "-Ps3-client"))

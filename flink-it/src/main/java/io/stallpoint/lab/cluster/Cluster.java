@@ -9,6 +9,8 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -19,6 +21,7 @@ public final class Cluster implements AutoCloseable {
   public static final String JOB_MANAGER = "jm";
 
   private static final String ZOOKEEPER = "zookeeper";
+  private static final String APPLICATION_ID = "a".repeat(32);
 
   private final Map<String, Child> processes = new ConcurrentHashMap<>();
   private final Map<String, Relay> relays = new ConcurrentHashMap<>();
@@ -48,14 +51,30 @@ public final class Cluster implements AutoCloseable {
       settings.useZooKeeper(startZooKeeper());
     }
     settings.write(setup, folder.staging(), folder.root());
-    String main = "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
-    processes.put(JOB_MANAGER, jvm.startFlink(JOB_MANAGER, main, Map.of()));
+    processes.put(JOB_MANAGER, startJobManager());
     for (int i = 1; i <= setup.taskManagers; i++) {
       startTaskManager("tm-" + i);
     }
     for (Child process : processes.values()) {
       process.awaitReady(() -> rest.registeredTaskManagers() == setup.taskManagers);
     }
+  }
+
+  private Child startJobManager() throws IOException {
+    Job job = setup.application;
+    if (job == null) {
+      String main = "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
+      return jvm.startFlink(JOB_MANAGER, main, Map.of());
+    }
+    String main = "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint";
+    Map<String, Object> settings = new HashMap<>(job.settings);
+    settings.put("parallelism.default", job.parallelism());
+    settings.put("execution.shutdown-on-application-finish", false);
+    List<String> arguments =
+        new ArrayList<>(
+            List.of("--job-classname", "com.acme.OrdersJob", "--job-id", APPLICATION_ID));
+    job.arguments.entrySet().forEach(argument -> arguments.add(argument.toString()));
+    return jvm.startFlink(JOB_MANAGER, main, settings, arguments.toArray(String[]::new));
   }
 
   private int startZooKeeper() throws IOException {
@@ -105,6 +124,10 @@ public final class Cluster implements AutoCloseable {
    * job's id.
    */
   public String submit(Job job) throws IOException, InterruptedException {
+    if (job == setup.application) {
+      rest.awaitCheckpoints(APPLICATION_ID, 0);
+      return APPLICATION_ID;
+    }
     Path jar = folder.scratch().resolve("flink-web-upload").resolve(UUID.randomUUID() + ".jar");
     Files.createDirectories(jar.getParent());
     Files.copy(Project.jobJar(), jar);

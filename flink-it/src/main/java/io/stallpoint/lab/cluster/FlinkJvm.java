@@ -39,7 +39,10 @@ final class FlinkJvm {
       throws IOException, InterruptedException {
     this.setup = setup;
     this.folder = folder;
-    classPath = Artifacts.flinkClassPath(setup.flinkVersion);
+    classPath =
+        setup.application == null
+            ? Artifacts.flinkClassPath(setup.flinkVersion)
+            : Artifacts.applicationClassPath(setup.flinkVersion);
     plugins = setup.fetchPlugins();
     Map<String, String> options = new LinkedHashMap<>();
     options.put("collector", collectorUrl);
@@ -50,13 +53,15 @@ final class FlinkJvm {
   }
 
   /** Starts a JobManager or TaskManager, with settings that hold for it alone. */
-  Child startFlink(String process, String mainClass, Map<String, ?> settings) throws IOException {
+  Child startFlink(String process, String mainClass, Map<String, ?> settings, String... more)
+      throws IOException {
     List<String> arguments = new ArrayList<>(setup.jvmOptions);
     if (setup.hasAgent.test(process)) {
       arguments.add("-javaagent:" + Project.agentJar() + "=" + agentOptions);
     }
     arguments.addAll(List.of(mainClass, "--configDir", folder.root().toString()));
     settings.forEach((key, value) -> arguments.add("-D" + key + "=" + value));
+    arguments.addAll(List.of(more));
     return start(process, arguments);
   }
 

@@ -26,6 +26,7 @@ public final class Setup {
   int taskManagers = 1;
   boolean zooKeeper;
   long linkBytesPerSecond;
+  @Nullable Job application;
   private @Nullable String pluginVersion;
   private @Nullable Path pluginsFolder;
 
@@ -79,6 +80,12 @@ public final class Setup {
   /** They are {@code tm-1}, {@code tm-2} and so on, and share the slots evenly. */
   public Setup taskManagers(int count) {
     taskManagers = count;
+    return this;
+  }
+
+  /** Application mode: the JobManager starts this job itself, and takes no other. */
+  public Setup application(Job job) {
+    application = job;
     return this;
   }
 
