@@ -1,4 +1,7 @@
 package io.stallpoint.collector.cli;
+import java.time.Duration;
+import io.stallpoint.collector.store.Retention;
+
 
 import io.stallpoint.collector.server.Access;
 import io.stallpoint.collector.server.CollectorServer;
@@ -53,6 +56,21 @@ final class ServeCommand implements Callable<Integer> {
   private Path data;
 
   @Option(
+      names = "--max-age",
+      paramLabel = "DURATION",
+      defaultValue = "7d",
+      description = "Drop older data (default: ${DEFAULT-VALUE}).")
+  private Duration maxAge;
+
+  @Option(
+      names = "--max-size",
+      paramLabel = "SIZE",
+      defaultValue = "2GB",
+      converter = SizeConverter.class,
+      description = "Drop old data to stay below this (default: ${DEFAULT-VALUE}).")
+  private long maxBytes;
+
+  @Option(
       names = "--token-file",
       paramLabel = "FILE",
       description = "Token that agents must present. Or set " + Tokens.AGENT_VARIABLE + ".")
@@ -85,7 +103,7 @@ final class ServeCommand implements Callable<Integer> {
     CountDownLatch closed = new CountDownLatch(1);
     try (FolderLock unusedLock = FolderLock.acquire(data);
         Store store = Store.open(data);
-        CollectorServer server = CollectorServer.start(store, listener, access)) {
+        CollectorServer server = CollectorServer.start(store, new Retention(maxAge, maxBytes), listener, access)) {
       PrintWriter err = spec.commandLine().getErr();
       err.println("Listening on " + server.url() + ", with data in " + data.toAbsolutePath());
       if (access.nobodyCanRead()) {
@@ -133,9 +151,7 @@ final class ServeCommand implements Callable<Integer> {
     String agentToken = Tokens.read(tokenFile, Tokens.AGENT_VARIABLE);
     String readToken = Tokens.read(readTokenFile, Tokens.READ_VARIABLE);
     try {
-      return address.isLoopbackAddress()
-          ? Access.onLoopback(host, agentToken, readToken)
-          : Access.onNetwork(agentToken, readToken, noAuth);
+      return Access.on(address, host, agentToken, readToken, noAuth);
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), e.getMessage(), e);
     }

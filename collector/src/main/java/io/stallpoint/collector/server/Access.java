@@ -1,4 +1,6 @@
 package io.stallpoint.collector.server;
+import java.net.InetAddress;
+
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -36,15 +38,21 @@ public final class Access {
     this.loopbackName = loopbackName;
   }
 
-  /** On loopback, each side is open unless it has a token. */
-  public static Access onLoopback(
-      String host, @Nullable String agentToken, @Nullable String readToken) {
-    return new Access(agentToken, readToken, true, host.toLowerCase(Locale.ROOT));
-  }
-
-  /** On any other address, a side without a token is closed, unless {@code noAuth} opens it. */
-  public static Access onNetwork(
-      @Nullable String agentToken, @Nullable String readToken, boolean noAuth) {
+  /**
+   * On loopback, a side without a token is open. On any other address it is closed, unless {@code
+   * noAuth} opens it.
+   *
+   * @throws IllegalArgumentException with a message for the user
+   */
+  public static Access on(
+      InetAddress address,
+      String hostAsGiven,
+      @Nullable String agentToken,
+      @Nullable String readToken,
+      boolean noAuth) {
+    if (address.isLoopbackAddress()) {
+      return new Access(agentToken, readToken, true, hostAsGiven.toLowerCase(Locale.ROOT));
+    }
     if (agentToken == null && !noAuth) {
       throw new IllegalArgumentException(
           "Other machines can reach this address, so agents need a token: give --token-file FILE"

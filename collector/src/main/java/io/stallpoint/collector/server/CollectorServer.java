@@ -1,4 +1,8 @@
 package io.stallpoint.collector.server;
+import io.stallpoint.collector.store.Upkeep;
+import io.stallpoint.collector.store.Retention;
+import io.stallpoint.collector.store.Evidence;
+
 
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
@@ -23,28 +27,31 @@ public final class CollectorServer implements AutoCloseable {
 
   private final Listener listener;
   private final Javalin javalin;
+private final Upkeep upkeep;
 
-  private CollectorServer(Listener listener, Javalin javalin) {
+ private CollectorServer(Listener listener, Javalin javalin, Upkeep upkeep) { this.upkeep = upkeep;
     this.listener = listener;
     this.javalin = javalin;
   }
 
-  public static CollectorServer start(Store store, Listener listener, Access access)
+  public static CollectorServer start(Store store, Retention retention, Listener listener, Access access)
       throws IOException {
-    return start(store, new GroupCommit(store)::add, listener, access);
+    return start(store, new GroupCommit(store)::add, retention, listener, access);
   }
 
   static CollectorServer start(
-      Store store, Consumer<Batch> commit, Listener listener, Access access) throws IOException {
+      Store store, Consumer<Batch> commit, Retention retention, Listener listener, Access access) throws IOException {
+ LiveEvidence live = new LiveEvidence(store);
     try {
       Javalin javalin =
           Javalin.start(
               config -> {
                 listen(config, listener);
                 config.routes.before(request -> guard(request, access));
-                routes(config.routes, store, commit);
+                routes(config.routes, store, live, commit);
               });
-      return new CollectorServer(listener, javalin);
+      Upkeep upkeep = Upkeep.start(store, retention, range -> live.use(range, CollectorServer::hadStall));
+ return new CollectorServer(listener, javalin, upkeep);
     } catch (RuntimeException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof BindException refused) {
@@ -61,11 +68,11 @@ public final class CollectorServer implements AutoCloseable {
 
   @Override
   public void close() {
-    javalin.stop();
+    upkeep.close();
+ javalin.stop();
   }
 
-  private static void routes(RoutesConfig routes, Store store, Consumer<Batch> commit) {
-    LiveEvidence live = new LiveEvidence(store);
+  private static void routes(RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
     new Failures().register(routes);
     routes.get(HEALTH_PATH, request -> request.result("ok\n"));
     routes.post(IngestRoute.PATH, new IngestRoute(commit));
@@ -76,6 +83,10 @@ public final class CollectorServer implements AutoCloseable {
     Query query = LiveEvidence.query(request);
     String json = ReportJson.compact(query.narrow(live.use(query.range(), Reports::assemble)));
     request.contentType("application/json; charset=utf-8").result(json);
+  }
+
+  private static boolean hadStall(Evidence evidence) {
+    return Reports.assemble(evidence).jobs().stream().anyMatch(job -> !job.episodes().isEmpty());
   }
 
   /** Any route that is not named here needs a reader. */

@@ -40,6 +40,10 @@ final class BatchWriter {
     for (Facts<?> facts : Facts.ALL) {
       addFacts(facts, fresh);
     }
+    fresh.stream()
+        .map(each -> Digest.windowOf(each.batch().getSealedAtUs()))
+        .distinct()
+        .forEach(windowUs -> Condenser.markRaw(handle, windowUs));
     for (long run : clocked) {
       long offsetUs = ClockOffset.estimate(handle, run, Long.MAX_VALUE).orElseThrow().us();
       handle.execute("UPDATE runs SET offset_us = ? WHERE run = ?", offsetUs, run);
@@ -78,20 +82,16 @@ final class BatchWriter {
         batch.hasClock() ? Integer.toUnsignedLong(clock.getRoundTripUs()) : null,
         batch.hasVitals() ? batch.getVitals().toByteArray() : null);
     if (batch.hasContext()) {
-      addVersion("contexts", run, "", batch, batch.getContext());
+      addVersion("contexts", run, "", batch, 0, batch.getContext());
     }
     for (Job job : batch.getJobsList()) {
-      addVersion("jobs", run, job.getId() + "@" + job.getSeenAtUs(), batch, job);
+      addVersion("jobs", run, job.getId() + "@" + job.getSeenAtUs(), batch, job.getEndedAtUs(), job);
     }
   }
 
-  private void addVersion(String table, long run, String subject, Batch batch, MessageLite state) {
+  private void addVersion(String table, long run, String subject, Batch batch, long endedAtUs, MessageLite state) {
     handle.execute(
-        "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?, ?, ?)",
-        run,
-        subject,
-        batch.getSequence(),
-        batch.getSealedAtUs(),
+        "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?, ?, ?, ?)", run, subject, batch.getSequence(), batch.getSealedAtUs(), endedAtUs,
         state.toByteArray());
   }
 

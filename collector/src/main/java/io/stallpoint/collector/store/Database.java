@@ -1,4 +1,6 @@
 package io.stallpoint.collector.store;
+import java.util.List;
+
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -33,6 +35,8 @@ final class Database implements AutoCloseable {
   private static final int APPLICATION_ID = 0x53545054;
 
   private static final int BUSY_TIMEOUT_MS = 30_000;
+
+  private static final int ROWS_PER_DELETE = 20_000;
 
   private final Path file;
   private final Jdbi readers;
@@ -95,6 +99,24 @@ final class Database implements AutoCloseable {
         rollBack(handle);
       }
     }
+  }
+
+  List<Long> longs(String query, Object... values) {
+    return read(handle -> handle.select(query, values).mapTo(long.class).list());
+  }
+
+  /** In order, and in short transactions, so that batches get their turn in between. */
+  void delete(String table, List<Long> rowIds) {
+    for (int first = 0; first < rowIds.size(); first += ROWS_PER_DELETE) {
+      List<Long> some = rowIds.subList(first, Math.min(rowIds.size(), first + ROWS_PER_DELETE));
+      write(handle -> delete(handle, table, some));
+    }
+  }
+
+  static int delete(Handle handle, String table, List<Long> rowIds) {
+    return handle.execute(
+        "DELETE FROM " + table + " WHERE rowid IN (SELECT value FROM json_each(?))",
+        rowIds.toString());
   }
 
   @Override

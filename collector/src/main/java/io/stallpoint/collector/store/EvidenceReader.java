@@ -15,10 +15,8 @@ import java.util.function.BiConsumer;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a time range from one snapshot, with one pass over each table of facts. */
+/** Reads a time range from one snapshot. */
 final class EvidenceReader {
-  /** Open spans and their acknowledgements are sent again more often than this. */
-  private static final long LOOK_BACK_US = 120_000_000;
 
   private static final long NO_END_US = 2 * Limits.LATEST_INSTANT_US;
 
@@ -114,12 +112,9 @@ final class EvidenceReader {
               fromUs,
               sealedUntilUs));
     }
-    scan(Facts.SPANS, readers, LOOK_BACK_US, RunReader::addSpan);
-    scan(Facts.ACKS, readers, LOOK_BACK_US, RunReader::addAcks);
-    scan(Facts.REQUESTS, readers, 0, RunReader::addRequests);
-    scan(Facts.LOADS, readers, 0, RunReader::addLoad);
-    scan(Facts.STACKS, readers, 0, RunReader::addStack);
-    scan(Facts.PAUSES, readers, 0, RunReader::addPause);
+    if (!readers.isEmpty()) {
+ new FactPass(handle, readers).run();
+}
     return new Evidence(
         fromUs,
         untilUs,
@@ -157,22 +152,4 @@ final class EvidenceReader {
         .list();
   }
 
-  private <T extends MessageLite> void scan(
-      Facts<T> facts,
-      Map<Long, RunReader> readers,
-      long lookBackUs,
-      BiConsumer<RunReader, Row<T>> add) {
-    facts.scan(
-        handle,
-        readers.values().stream().mapToLong(RunReader::fromUs).min().orElse(NO_END_US) - lookBackUs,
-        readers.values().stream().mapToLong(RunReader::untilUs).max().orElse(0),
-        row -> {
-          RunReader reader = readers.get(row.run());
-          if (reader != null
-              && row.sealedAtUs() >= reader.fromUs() - lookBackUs
-              && row.sealedAtUs() <= reader.untilUs()) {
-            add.accept(reader, row);
-          }
-        });
-  }
 }

@@ -1,4 +1,9 @@
 package io.stallpoint.collector.store;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
@@ -67,18 +72,23 @@ record Facts<T extends MessageLite>(
 
   /** Visits the rows sealed between the two instants, both included, oldest first. */
   void scan(Handle handle, long fromUs, long untilUs, Consumer<Row<T>> visitor) {
+    scanWithIds(handle, fromUs, untilUs, (rowId, row) -> visitor.accept(row));
+  }
+
+  void scanWithIds(Handle handle, long fromUs, long untilUs, BiConsumer<Long, Row<T>> visitor) {
     handle
         .select(
-            "SELECT sealed_at_us, run, sequence, body FROM "
+            "SELECT rowid, sealed_at_us, run, sequence, body FROM "
                 + table
                 + " WHERE sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us, sequence, rowid",
             fromUs,
             untilUs)
-        .map(
-            (row, unused) ->
-                new Row<>(
-                    row.getLong(1), row.getLong(2), row.getLong(3), parse(parser, row.getBytes(4))))
-        .forEach(visitor);
+        .map((row, unused) -> Map.entry(row.getLong(1), row(row)))
+        .forEach(entry -> visitor.accept(entry.getKey(), entry.getValue()));
+  }
+
+  private Row<T> row(ResultSet row) throws SQLException {
+    return new Row<>(row.getLong(2), row.getLong(3), row.getLong(4), parse(parser, row.getBytes(5)));
   }
 
   static <T> T parse(Parser<T> parser, byte[] body) {

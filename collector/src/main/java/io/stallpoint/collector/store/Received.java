@@ -52,6 +52,14 @@ final class Received {
     return true;
   }
 
+  static boolean hasAll(Handle handle, long run, long firstSequence, long lastSequence) {
+    return handle
+        .select(SELECT + "WHERE run = ? AND first_sequence <= ? AND last_sequence >= ?", run, firstSequence, lastSequence)
+        .map(STRETCH)
+        .findFirst()
+        .isPresent();
+  }
+
   /** The gaps that were closed by a batch sealed until the given instant, on the agent's clock. */
   static List<AgentRun.Gap> gaps(Handle handle, long run, long startedAtUs, long untilUs) {
     List<AgentRun.Gap> gaps = new ArrayList<>();

@@ -24,7 +24,7 @@ import org.jdbi.v3.core.Handle;
 
 /** Gathers one {@link AgentRun} from its rows, which it is given oldest first. */
 final class RunReader {
-  private record LatestBatch(long sealedAtUs, long dropped, long hookErrors, boolean ended) {}
+  
 
   private record Checkpoint(String job, long id) {}
 
@@ -74,8 +74,12 @@ final class RunReader {
     spans.merge(row.fact().getId(), row.fact(), RunReader::later);
   }
 
+  void forgetSpan(Row<Span> row) {
+    spans.remove(row.fact().getId());
+  }
+
   /** The later version wins, except that a closed span never reopens. */
-  static Span later(Span earlier, Span later) {
+  private static Span later(Span earlier, Span later) {
     return earlier.getEndUs() != 0 && later.getEndUs() == 0 ? earlier : later;
   }
 
@@ -102,11 +106,11 @@ final class RunReader {
   /** Empty if the agent sent nothing in the range, or has not yet said who it is. */
   Optional<AgentRun> finish() {
     Optional<Context> context = latest("contexts", Context.parser()).stream().findAny();
-    Optional<LatestBatch> latestBatch = latestBatch();
+    Optional<Heartbeat> latestBatch = Heartbeat.asOf(handle, run, untilUs).filter(beat -> beat.sealedAtUs() >= fromUs);
     if (context.isEmpty() || latestBatch.isEmpty()) {
       return Optional.empty();
     }
-    LatestBatch batch = latestBatch.get();
+    Heartbeat batch = latestBatch.get();
     List<Span> spansInRange =
         spans.values().stream().filter(s -> reaches(s.getEndUs())).map(offset::apply).toList();
     return Optional.of(
@@ -124,14 +128,14 @@ final class RunReader {
                 .map(offset::apply)
                 .toList(),
             latest("jobs", Job.parser()).stream()
-                .filter(job -> reaches(job.getEndedAtUs()))
+                
                 .sorted(Comparator.comparingLong(Job::getSeenAtUs).thenComparing(Job::getId))
                 .map(offset::apply)
                 .toList(),
             spansInRange,
             acksOf(spansInRange),
             requests.sums(),
-            loads.stream().filter(l -> reaches(l.getEndUs())).map(offset::apply).toList(),
+            loads.stream().filter(l -> reaches(l.getEndUs())).sorted(Comparator.comparingLong(Load::getStartUs).thenComparing(Load::getJob)).map(offset::apply).toList(),
             stacks.stream().filter(s -> reaches(s.getLastAtUs())).map(offset::apply).toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
             vitals()));
@@ -162,31 +166,13 @@ final class RunReader {
         .select(
             """
             SELECT body FROM %1$s WHERE rowid IN (SELECT id FROM (
-              SELECT rowid AS id, max(sequence) FROM %1$s
-              WHERE run = ? AND sealed_at_us <= ? GROUP BY subject))
+              SELECT rowid AS id, max(sequence), ended_at_us FROM %1$s
+              WHERE run = ? AND sealed_at_us <= ? GROUP BY subject)
+              WHERE ended_at_us = 0 OR ended_at_us >= ?)
             """
-                .formatted(table),
-            run,
-            untilUs)
+                .formatted(table), run, untilUs, fromUs)
         .map((row, unused) -> Facts.parse(parser, row.getBytes(1)))
         .list();
-  }
-
-  private Optional<LatestBatch> latestBatch() {
-    return handle
-        .select(
-            """
-            SELECT sealed_at_us, dropped, hook_errors, ended FROM batches
-            WHERE run = ? AND sealed_at_us BETWEEN ? AND ?
-            ORDER BY sealed_at_us DESC, sequence DESC LIMIT 1
-            """,
-            run,
-            fromUs,
-            untilUs)
-        .map(
-            (row, unused) ->
-                new LatestBatch(row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4)))
-        .findOne();
   }
 
   private Vitals vitals() {

@@ -1,4 +1,6 @@
 package io.stallpoint.collector.text;
+import io.stallpoint.collector.config.Finding;
+
 
 import io.stallpoint.collector.report.Report.Checkpoint;
 import io.stallpoint.collector.report.Report.Episode;
@@ -47,6 +49,32 @@ final class HistoryText {
       page.heading("Warnings");
     }
     job.warnings().forEach(warning -> page.paragraph("  - ", Style.DOUBTFUL.of(warning)));
+  }
+
+  static void headroom(Page page, Job job) {
+    if (!job.headroom().isEmpty()) {
+      page.heading("Headroom");
+    }
+    job.headroom().forEach(room -> page.paragraph("  - ", Style.PLAIN.of(room.summary())));
+  }
+
+  static void findings(Page page, Job job) {
+    if (!job.findings().isEmpty()) {
+      page.heading("Configuration");
+    }
+    for (Finding finding : job.findings()) {
+      Style style =
+          switch (finding.severity()) {
+            case ERROR -> Style.BAD;
+            case WARNING -> Style.DOUBTFUL;
+            case INFO -> Style.PLAIN;
+          };
+      page.paragraph(
+          "  - ",
+          style.of(finding.severity() + ": "),
+          Style.CODE.of(finding.key()),
+          Style.PLAIN.of(": " + finding.message()));
+    }
   }
 
   static void episodes(Page page, Job job) {

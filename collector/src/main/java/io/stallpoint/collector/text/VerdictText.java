@@ -1,4 +1,6 @@
 package io.stallpoint.collector.text;
+import io.stallpoint.collector.report.Report.WontHelp;
+
 
 import io.stallpoint.collector.report.Report.Cause;
 import io.stallpoint.collector.report.Report.Job;
@@ -41,6 +43,26 @@ final class VerdictText {
     waiting(page, job.waiting());
     otherCauses(page, verdict);
     remedies(page, verdict.remedies());
+    if (!verdict.safeRestart().isEmpty()) {
+      page.paragraph("  ", Style.PLAIN.of("To restart safely: "), Style.FAINT.of(String.join(" ", verdict.safeRestart())));
+    }
+  }
+
+  static void wontHelp(Page page, List<WontHelp> changes) {
+    if (!changes.isEmpty()) {
+      page.heading("What will not help");
+    }
+    for (WontHelp change : changes) {
+      page.paragraph(
+          "  - ",
+          (change.losesData() ? Style.BAD : Style.PLAIN)
+              .of(sentence(change.change() + (change.losesData() ? " (loses data)" : ""))),
+          Style.FAINT.of(" " + change.why()));
+    }
+  }
+
+  private static String sentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
   }
 
   static String kind(String stall, @Nullable String reason) {

@@ -35,10 +35,24 @@ CREATE TABLE batches (
 ) WITHOUT ROWID;
 
 -- State: a version holds until the next one of the same subject, however old it is.
-CREATE TABLE contexts (run INTEGER NOT NULL, subject TEXT NOT NULL, sequence INTEGER NOT NULL, sealed_at_us INTEGER NOT NULL, body BLOB NOT NULL);
-CREATE UNIQUE INDEX contexts_by_run ON contexts (run, subject, sequence, sealed_at_us);
-CREATE TABLE jobs (run INTEGER NOT NULL, subject TEXT NOT NULL, sequence INTEGER NOT NULL, sealed_at_us INTEGER NOT NULL, body BLOB NOT NULL);
-CREATE UNIQUE INDEX jobs_by_run ON jobs (run, subject, sequence, sealed_at_us);
+CREATE TABLE contexts (
+  run INTEGER NOT NULL,
+  subject TEXT NOT NULL,
+  sequence INTEGER NOT NULL,
+  sealed_at_us INTEGER NOT NULL,
+  ended_at_us INTEGER NOT NULL,
+  body BLOB NOT NULL
+);
+CREATE UNIQUE INDEX contexts_by_run ON contexts (run, subject, sequence, sealed_at_us, ended_at_us);
+CREATE TABLE jobs (
+  run INTEGER NOT NULL,
+  subject TEXT NOT NULL,
+  sequence INTEGER NOT NULL,
+  sealed_at_us INTEGER NOT NULL,
+  ended_at_us INTEGER NOT NULL,
+  body BLOB NOT NULL
+);
+CREATE UNIQUE INDEX jobs_by_run ON jobs (run, subject, sequence, sealed_at_us, ended_at_us);
 
 -- Facts: appended and indexed in the order of time, so a commit touches few pages for many agents.
 CREATE TABLE spans (sealed_at_us INTEGER NOT NULL, run INTEGER NOT NULL, sequence INTEGER NOT NULL, body BLOB NOT NULL);
@@ -54,8 +68,14 @@ CREATE INDEX stacks_by_time ON stacks (sealed_at_us, sequence);
 CREATE TABLE pauses (sealed_at_us INTEGER NOT NULL, run INTEGER NOT NULL, sequence INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE INDEX pauses_by_time ON pauses (sealed_at_us, sequence);
 
--- How far each level of the roll-up has come.
-CREATE TABLE rolled_up (
-  window_us INTEGER PRIMARY KEY,
+-- Windows with facts that are not condensed yet, and how often they were added to.
+CREATE TABLE raw_windows (
+  start_us INTEGER PRIMARY KEY,
+  additions INTEGER NOT NULL
+);
+
+-- How far each pass over ageing data has come.
+CREATE TABLE chores (
+  chore TEXT PRIMARY KEY,
   until_us INTEGER NOT NULL
 );
