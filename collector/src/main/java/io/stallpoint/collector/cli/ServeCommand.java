@@ -1,12 +1,10 @@
 package io.stallpoint.collector.cli;
-import java.time.Duration;
-import io.stallpoint.collector.store.Retention;
-
 
 import io.stallpoint.collector.server.Access;
 import io.stallpoint.collector.server.CollectorServer;
 import io.stallpoint.collector.server.Listener;
 import io.stallpoint.collector.store.FolderLock;
+import io.stallpoint.collector.store.Retention;
 import io.stallpoint.collector.store.Store;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -14,6 +12,7 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -103,7 +102,8 @@ final class ServeCommand implements Callable<Integer> {
     CountDownLatch closed = new CountDownLatch(1);
     try (FolderLock unusedLock = FolderLock.acquire(data);
         Store store = Store.open(data);
-        CollectorServer server = CollectorServer.start(store, new Retention(maxAge, maxBytes), listener, access)) {
+        CollectorServer server =
+            CollectorServer.start(store, new Retention(maxAge, maxBytes), listener, access)) {
       PrintWriter err = spec.commandLine().getErr();
       err.println("Listening on " + server.url() + ", with data in " + data.toAbsolutePath());
       if (access.nobodyCanRead()) {

@@ -1,12 +1,11 @@
 package io.stallpoint.collector.server;
-import java.net.InetAddress;
-
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.javalin.http.Context;
 import io.javalin.http.Header;
 import io.javalin.http.HttpStatus;
+import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.Locale;

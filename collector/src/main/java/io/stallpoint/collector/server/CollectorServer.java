@@ -1,8 +1,4 @@
 package io.stallpoint.collector.server;
-import io.stallpoint.collector.store.Upkeep;
-import io.stallpoint.collector.store.Retention;
-import io.stallpoint.collector.store.Evidence;
-
 
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
@@ -12,8 +8,11 @@ import io.javalin.http.Header;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.GroupCommit;
+import io.stallpoint.collector.store.Retention;
 import io.stallpoint.collector.store.Store;
+import io.stallpoint.collector.store.Upkeep;
 import io.stallpoint.wire.Batch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,21 +26,23 @@ public final class CollectorServer implements AutoCloseable {
 
   private final Listener listener;
   private final Javalin javalin;
-private final Upkeep upkeep;
+  private final Upkeep upkeep;
 
- private CollectorServer(Listener listener, Javalin javalin, Upkeep upkeep) { this.upkeep = upkeep;
+  private CollectorServer(Listener listener, Javalin javalin, Upkeep upkeep) {
+    this.upkeep = upkeep;
     this.listener = listener;
     this.javalin = javalin;
   }
 
-  public static CollectorServer start(Store store, Retention retention, Listener listener, Access access)
-      throws IOException {
+  public static CollectorServer start(
+      Store store, Retention retention, Listener listener, Access access) throws IOException {
     return start(store, new GroupCommit(store)::add, retention, listener, access);
   }
 
   static CollectorServer start(
-      Store store, Consumer<Batch> commit, Retention retention, Listener listener, Access access) throws IOException {
- LiveEvidence live = new LiveEvidence(store);
+      Store store, Consumer<Batch> commit, Retention retention, Listener listener, Access access)
+      throws IOException {
+    LiveEvidence live = new LiveEvidence(store);
     try {
       Javalin javalin =
           Javalin.start(
@@ -50,8 +51,9 @@ private final Upkeep upkeep;
                 config.routes.before(request -> guard(request, access));
                 routes(config.routes, store, live, commit);
               });
-      Upkeep upkeep = Upkeep.start(store, retention, range -> live.use(range, CollectorServer::hadStall));
- return new CollectorServer(listener, javalin, upkeep);
+      Upkeep upkeep =
+          Upkeep.start(store, retention, range -> live.use(range, CollectorServer::hadStall));
+      return new CollectorServer(listener, javalin, upkeep);
     } catch (RuntimeException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof BindException refused) {
@@ -69,10 +71,11 @@ private final Upkeep upkeep;
   @Override
   public void close() {
     upkeep.close();
- javalin.stop();
+    javalin.stop();
   }
 
-  private static void routes(RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
+  private static void routes(
+      RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
     new Failures().register(routes);
     routes.get(HEALTH_PATH, request -> request.result("ok\n"));
     routes.post(IngestRoute.PATH, new IngestRoute(commit));

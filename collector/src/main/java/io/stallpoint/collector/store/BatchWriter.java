@@ -85,13 +85,20 @@ final class BatchWriter {
       addVersion("contexts", run, "", batch, 0, batch.getContext());
     }
     for (Job job : batch.getJobsList()) {
-      addVersion("jobs", run, job.getId() + "@" + job.getSeenAtUs(), batch, job.getEndedAtUs(), job);
+      addVersion(
+          "jobs", run, job.getId() + "@" + job.getSeenAtUs(), batch, job.getEndedAtUs(), job);
     }
   }
 
-  private void addVersion(String table, long run, String subject, Batch batch, long endedAtUs, MessageLite state) {
+  private void addVersion(
+      String table, long run, String subject, Batch batch, long endedAtUs, MessageLite state) {
     handle.execute(
-        "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?, ?, ?, ?)", run, subject, batch.getSequence(), batch.getSealedAtUs(), endedAtUs,
+        "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?, ?, ?, ?)",
+        run,
+        subject,
+        batch.getSequence(),
+        batch.getSealedAtUs(),
+        endedAtUs,
         state.toByteArray());
   }
 

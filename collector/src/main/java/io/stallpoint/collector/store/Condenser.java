@@ -1,14 +1,13 @@
 package io.stallpoint.collector.store;
-import java.util.Set;
-import io.stallpoint.wire.VertexAcks;
-
 
 import com.google.protobuf.MessageLite;
 import io.stallpoint.wire.Acks;
+import io.stallpoint.wire.VertexAcks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jdbi.v3.core.Handle;
 
@@ -18,7 +17,6 @@ import org.jdbi.v3.core.Handle;
  */
 final class Condenser {
   private record Window(long startUs, long additions) {}
-
 
   private record AcksKey(long run, String job, long checkpoint) {}
 
@@ -103,7 +101,8 @@ final class Condenser {
         endUs,
         (rowId, row) -> {
           Acks acks = row.fact();
-          int subtasks = acks.getVerticesList().stream().mapToInt(VertexAcks::getArrivedMsCount).sum();
+          int subtasks =
+              acks.getVerticesList().stream().mapToInt(VertexAcks::getArrivedMsCount).sum();
           Long earlier =
               latest.put(new AcksKey(row.run(), acks.getJob(), acks.getCheckpoint()), rowId);
           if (earlier != null && subtasks > Digest.WIDE_SUBTASKS) {

@@ -1,6 +1,4 @@
 package io.stallpoint.collector.store;
-import java.util.List;
-
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;

@@ -42,7 +42,6 @@ final class Digest {
 
   private final Map<String, Map<String, BitSet>> notableByWideJob = new HashMap<>();
   private final List<Row<Load>> mergedLoads = new ArrayList<>();
-  
 
   private Digest() {}
 
@@ -98,8 +97,6 @@ final class Digest {
     return mergedLoads;
   }
 
-  
-
   private boolean keeps(String job, Task task) {
     Map<String, BitSet> vertices = notableByWideJob.get(job);
     BitSet notable = vertices == null ? null : vertices.get(task.getVertex());
@@ -110,7 +107,6 @@ final class Digest {
     Span span = row.fact();
     if (span.hasTask()) {
       vertex(jobs, span.getJob(), span.getTask()).add(span, row.sealedAtUs());
-      
     }
   }
 

@@ -1,8 +1,6 @@
 package io.stallpoint.collector.store;
 
-import com.google.protobuf.MessageLite;
 import io.stallpoint.collector.ingest.Limits;
-import io.stallpoint.collector.store.Facts.Row;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -113,8 +110,8 @@ final class EvidenceReader {
               sealedUntilUs));
     }
     if (!readers.isEmpty()) {
- new FactPass(handle, readers).run();
-}
+      new FactPass(handle, readers).run();
+    }
     return new Evidence(
         fromUs,
         untilUs,
@@ -151,5 +148,4 @@ final class EvidenceReader {
                     row.getBoolean(4)))
         .list();
   }
-
 }

@@ -1,9 +1,4 @@
 package io.stallpoint.collector.store;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
@@ -16,7 +11,11 @@ import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
 import java.io.UncheckedIOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
@@ -88,7 +87,8 @@ record Facts<T extends MessageLite>(
   }
 
   private Row<T> row(ResultSet row) throws SQLException {
-    return new Row<>(row.getLong(2), row.getLong(3), row.getLong(4), parse(parser, row.getBytes(5)));
+    return new Row<>(
+        row.getLong(2), row.getLong(3), row.getLong(4), parse(parser, row.getBytes(5)));
   }
 
   static <T> T parse(Parser<T> parser, byte[] body) {

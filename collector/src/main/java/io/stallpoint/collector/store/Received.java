@@ -54,7 +54,11 @@ final class Received {
 
   static boolean hasAll(Handle handle, long run, long firstSequence, long lastSequence) {
     return handle
-        .select(SELECT + "WHERE run = ? AND first_sequence <= ? AND last_sequence >= ?", run, firstSequence, lastSequence)
+        .select(
+            SELECT + "WHERE run = ? AND first_sequence <= ? AND last_sequence >= ?",
+            run,
+            firstSequence,
+            lastSequence)
         .map(STRETCH)
         .findFirst()
         .isPresent();

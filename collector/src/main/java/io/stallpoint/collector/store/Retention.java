@@ -17,10 +17,10 @@ public record Retention(Duration maxAge, long maxBytes) {
   private static final int ROWS_AT_ONCE = 50_000;
 
   void applyAge(Database database, long presentUs) {
- dropBefore(database, presentUs - Micros.of(maxAge));
-}
+    dropBefore(database, presentUs - Micros.of(maxAge));
+  }
 
-void applySize(Database database, long presentUs, Predicate<Range> hadStall) {
+  void applySize(Database database, long presentUs, Predicate<Range> hadStall) {
     long protectedFromUs = presentUs - HOUR_US;
     Cursor quietHours = new Cursor(database, "quiet hours", HOUR_US);
     boolean more = true;

@@ -1,6 +1,4 @@
 package io.stallpoint.collector.store;
-import java.util.Objects;
-
 
 import io.stallpoint.collector.store.Facts.Row;
 import io.stallpoint.collector.store.RequestSums.Series;
@@ -10,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -86,8 +85,7 @@ final class RollUp {
         (run, sums) -> {
           for (Requests sum : sums.sums()) {
             rows.add(
-                Objects.requireNonNull(last.get(new RunSeries(run, Series.of(sum))))
-                    .with(sum));
+                Objects.requireNonNull(last.get(new RunSeries(run, Series.of(sum)))).with(sum));
           }
         });
     return new Sums(rowIds, rows);

@@ -24,7 +24,6 @@ import org.jdbi.v3.core.Handle;
 
 /** Gathers one {@link AgentRun} from its rows, which it is given oldest first. */
 final class RunReader {
-  
 
   private record Checkpoint(String job, long id) {}
 
@@ -106,7 +105,8 @@ final class RunReader {
   /** Empty if the agent sent nothing in the range, or has not yet said who it is. */
   Optional<AgentRun> finish() {
     Optional<Context> context = latest("contexts", Context.parser()).stream().findAny();
-    Optional<Heartbeat> latestBatch = Heartbeat.asOf(handle, run, untilUs).filter(beat -> beat.sealedAtUs() >= fromUs);
+    Optional<Heartbeat> latestBatch =
+        Heartbeat.asOf(handle, run, untilUs).filter(beat -> beat.sealedAtUs() >= fromUs);
     if (context.isEmpty() || latestBatch.isEmpty()) {
       return Optional.empty();
     }
@@ -128,14 +128,17 @@ final class RunReader {
                 .map(offset::apply)
                 .toList(),
             latest("jobs", Job.parser()).stream()
-                
                 .sorted(Comparator.comparingLong(Job::getSeenAtUs).thenComparing(Job::getId))
                 .map(offset::apply)
                 .toList(),
             spansInRange,
             acksOf(spansInRange),
             requests.sums(),
-            loads.stream().filter(l -> reaches(l.getEndUs())).sorted(Comparator.comparingLong(Load::getStartUs).thenComparing(Load::getJob)).map(offset::apply).toList(),
+            loads.stream()
+                .filter(l -> reaches(l.getEndUs()))
+                .sorted(Comparator.comparingLong(Load::getStartUs).thenComparing(Load::getJob))
+                .map(offset::apply)
+                .toList(),
             stacks.stream().filter(s -> reaches(s.getLastAtUs())).map(offset::apply).toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
             vitals()));
@@ -170,7 +173,10 @@ final class RunReader {
               WHERE run = ? AND sealed_at_us <= ? GROUP BY subject)
               WHERE ended_at_us = 0 OR ended_at_us >= ?)
             """
-                .formatted(table), run, untilUs, fromUs)
+                .formatted(table),
+            run,
+            untilUs,
+            fromUs)
         .map((row, unused) -> Facts.parse(parser, row.getBytes(1)))
         .list();
   }

@@ -19,7 +19,8 @@ final class SubtaskSpans {
 
   /**
    * The rows of the unwanted spans that closed between two seals. Each is preceded by the rows of
-   * its open versions, because one of those left behind would read as a hang. A span that may have versions further back than this looks is kept.
+   * its open versions, because one of those left behind would read as a hang. A span that may have
+   * versions further back than this looks is kept.
    */
   static List<Long> closedBetween(
       Handle handle, long startUs, long endUs, Predicate<Span> unwanted) {

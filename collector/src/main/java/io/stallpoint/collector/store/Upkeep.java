@@ -54,7 +54,8 @@ public final class Upkeep implements AutoCloseable {
   void age(Instant now) {
     long presentUs = Math.min(Micros.of(now), database.read(EvidenceReader::endOfDataUs));
     retention.applyAge(database, presentUs);
- new RollUp(database).run(presentUs); retention.applySize(database, presentUs, hadStall);
+    new RollUp(database).run(presentUs);
+    retention.applySize(database, presentUs, hadStall);
   }
 
   @Override
@@ -71,7 +72,8 @@ public final class Upkeep implements AutoCloseable {
     try {
       chore.run();
     } catch (RuntimeException | OutOfMemoryError e) {
-      String complaint = e instanceof StoreException ? String.valueOf(e.getMessage()) : e.toString();
+      String complaint =
+          e instanceof StoreException ? String.valueOf(e.getMessage()) : e.toString();
       if (!thread.isShutdown() && !complaint.equals(lastComplaint)) {
         LOG.warn("Old data could not be rolled up or dropped: {}", complaint);
       }

@@ -49,7 +49,8 @@ final class VertexDigest {
 
   void add(StackSamples stack) {
     int subtask = stack.getTask().getSubtask();
-    offer(Measure.MOST_SAMPLED, subtask, samples.merge(subtask, (long) stack.getCount(), Long::sum));
+    offer(
+        Measure.MOST_SAMPLED, subtask, samples.merge(subtask, (long) stack.getCount(), Long::sum));
   }
 
   void add(int subtask, LoadSum load) {
@@ -62,7 +63,8 @@ final class VertexDigest {
     BitSet notable = new BitSet();
     contests.values().forEach(leaders -> leaders.subtasks().forEach(notable::set));
     Leaders typical = new Leaders(TYPICAL);
-    seen.stream().forEach(subtask -> typical.offer(subtask, Integer.toUnsignedLong(subtask * SPREAD)));
+    seen.stream()
+        .forEach(subtask -> typical.offer(subtask, Integer.toUnsignedLong(subtask * SPREAD)));
     typical.subtasks().forEach(notable::set);
     return notable;
   }

@@ -1,7 +1,6 @@
 package io.stallpoint.collector.text;
+
 import io.stallpoint.collector.config.Finding;
-
-
 import io.stallpoint.collector.report.Report.Checkpoint;
 import io.stallpoint.collector.report.Report.Episode;
 import io.stallpoint.collector.report.Report.Job;

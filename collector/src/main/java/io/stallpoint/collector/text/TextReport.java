@@ -79,10 +79,10 @@ public final class TextReport {
       HistoryText.episodes(page, job);
       if (!brief) {
         HistoryText.checkpoints(page, job);
- HistoryText.headroom(page, job);
- VerdictText.wontHelp(page, job.verdict().wontHelp());
- HistoryText.findings(page, job);
- }
+        HistoryText.headroom(page, job);
+        VerdictText.wontHelp(page, job.verdict().wontHelp());
+        HistoryText.findings(page, job);
+      }
       abridged |= brief;
     }
     if (abridged) {

@@ -1,6 +1,4 @@
 package io.stallpoint.collector.text;
-import io.stallpoint.collector.report.Report.WontHelp;
-
 
 import io.stallpoint.collector.report.Report.Cause;
 import io.stallpoint.collector.report.Report.Job;
@@ -8,6 +6,7 @@ import io.stallpoint.collector.report.Report.Remedy;
 import io.stallpoint.collector.report.Report.Subtask;
 import io.stallpoint.collector.report.Report.Verdict;
 import io.stallpoint.collector.report.Report.Waiting;
+import io.stallpoint.collector.report.Report.WontHelp;
 import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +43,10 @@ final class VerdictText {
     otherCauses(page, verdict);
     remedies(page, verdict.remedies());
     if (!verdict.safeRestart().isEmpty()) {
-      page.paragraph("  ", Style.PLAIN.of("To restart safely: "), Style.FAINT.of(String.join(" ", verdict.safeRestart())));
+      page.paragraph(
+          "  ",
+          Style.PLAIN.of("To restart safely: "),
+          Style.FAINT.of(String.join(" ", verdict.safeRestart())));
     }
   }
 

@@ -64,7 +64,8 @@ class BatchDecoderTest {
             valid().addJobs(job("j", 1).addVertices(Vertex.newBuilder().setParallelism(-1)))),
         arguments(
             "request series",
-            valid().addAllRequests(Collections.nCopies(Limits.SERIES_PER_AGENT, puts(1, 1).build()))),
+            valid()
+                .addAllRequests(Collections.nCopies(Limits.SERIES_PER_AGENT, puts(1, 1).build()))),
         arguments("messages and strings", valid().addLoads(manyParts)),
         arguments("range", withHistogram(Latencies.encode(new Histogram(1, 1L << 60, 2)))),
         arguments("range", withHistogram(Latencies.encode(new Histogram(1, 1000, 5)))),

@@ -49,7 +49,8 @@ class AccessTest {
       assertThat(ingestAndRead(collector, AUTHORIZATION, "Bearer wrong")).containsExactly(401, 401);
       assertThat(ingestAndRead(collector, AUTHORIZATION, "Basic ???")).containsExactly(401, 401);
       assertThat(ingestAndRead(collector, AUTHORIZATION, "Bearer agent")).containsExactly(200, 403);
-      assertThat(ingestAndRead(collector, AUTHORIZATION, "Bearer reader")).containsExactly(401, 200);
+      assertThat(ingestAndRead(collector, AUTHORIZATION, "Bearer reader"))
+          .containsExactly(401, 200);
       assertThat(ingestAndRead(collector, AUTHORIZATION, basic)).containsExactly(401, 200);
       assertThat(collector.statusLine("GET /healthz HTTP/1.1", "Host: other.test")).contains("200");
       assertThat(collector.http().get("/any/other/route").status()).isEqualTo(401);

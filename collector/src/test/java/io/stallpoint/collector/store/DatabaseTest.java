@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class DatabaseTest {
-  private static final List<Batch> ONE = List.of(first(1, "jm", 1).addSpans(closed(1, 0, 1)).build());
+  private static final List<Batch> ONE =
+      List.of(first(1, "jm", 1).addSpans(closed(1, 0, 1)).build());
 
   @TempDir Path folder;
 

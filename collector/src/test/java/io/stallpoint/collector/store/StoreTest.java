@@ -96,7 +96,8 @@ class StoreTest {
             .addJobs(job("a", 1000).setEndedAtUs(us(2)))
             .addJobs(job("a", 5000).setSeenAtUs(us(2))));
 
-    assertThat(run().spans()).containsExactly(open(1, 0).setBytes(9).build(), closed(2, 0, 1).build());
+    assertThat(run().spans())
+        .containsExactly(open(1, 0).setBytes(9).build(), closed(2, 0, 1).build());
     assertThat(run().jobs())
         .extracting(Job::getIntervalMs, Job::getEndedAtUs)
         .containsExactly(tuple(1000L, us(2)), tuple(5000L, 0L));
