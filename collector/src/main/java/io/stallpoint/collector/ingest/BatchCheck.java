@@ -107,7 +107,10 @@ final class BatchCheck {
     ids(span.getJob(), span.getTask().getVertex(), span.getCleanup().getPool());
     subtasks(span.getTask().getSubtask());
     instants(span.getQueuedAtUs(), span.getStartUs(), span.getEndUs());
-    texts(span.getStorage().getLastError(), span.getFailure().getReason());
+    texts(
+        span.getStorage().getLastError(),
+        span.getFailure().getReason(),
+        span.getFailure().getOperator());
     texts(span.getFailure().getOperator());
     ids(span.getProcess());
     for (OperatorTime operator : span.getOperatorsList()) {

@@ -49,7 +49,7 @@ public final class CollectorServer implements AutoCloseable {
               config -> {
                 listen(config, listener);
                 config.routes.before(request -> guard(request, access));
-                routes(config.routes, store, live, commit);
+                routes(config.routes, live, commit);
               });
       Upkeep upkeep =
           Upkeep.start(store, retention, range -> live.use(range, CollectorServer::hadStall));
@@ -74,8 +74,7 @@ public final class CollectorServer implements AutoCloseable {
     javalin.stop();
   }
 
-  private static void routes(
-      RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
+  private static void routes(RoutesConfig routes, LiveEvidence live, Consumer<Batch> commit) {
     new Failures().register(routes);
     routes.get(HEALTH_PATH, request -> request.result("ok\n"));
     routes.post(IngestRoute.PATH, new IngestRoute(commit));

@@ -33,7 +33,7 @@ class MainTest {
       textBlock =
           """
           reprot                                      | reprot
-          report --data DIR --fromat json             | --format
+          report --data DIR --fromat json             | --fromat
           report --data DIR --format yaml             | --format
           report --data DIR --since 10                | such as 90s
           report --data DIR --since 0s                | such as 90s

@@ -214,7 +214,7 @@ class StoreTest {
             batch(agent, second, second)
                 .setDropped(second / 10)
                 .setClock(clock(second % 3, 100 + second % 7))
-                .setVitals(Vitals.newBuilder().setCpuUs(second))
+                .setVitals(Vitals.newBuilder().setGcUs(second))
                 .addSpans(closed(second - 1, second - 1.5, second - 0.7))
                 .addSpans(open(second, second - 0.5))
                 .addAcks(

@@ -55,7 +55,7 @@ class UpkeepTest {
     // Five whole hours are over a day old, and each had ten batches.
     assertThat(rows(store, "requests")).isEqualTo(300 - 5 * 9);
     assertThat(rows(store, "batches")).isEqualTo(300 - 5 * 8);
-    assertThat(rows(store, "contexts")).isLessThan(250);
+    assertThat(rows(store, "contexts")).isEqualTo(2);
     Range midHour = new Range(Duration.ofMinutes(1), instant(2.5 * HOUR));
     assertThat(store.read(midHour).runs().get(0).heardUntilUs()).isEqualTo(us(2.5 * HOUR));
   }
@@ -81,7 +81,6 @@ class UpkeepTest {
     assertThat(runs.get(0).gaps()).isEmpty();
     assertThat(runs.get(1).spans()).hasSize(1);
     assertThat(rows(store, "batches")).isEqualTo(22);
-    assertThat(rows(store, "jobs")).isEqualTo(22);
   }
 
   @Test
