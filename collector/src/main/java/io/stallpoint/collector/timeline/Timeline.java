@@ -1,6 +1,7 @@
 package io.stallpoint.collector.timeline;
 
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Stage;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -40,6 +41,17 @@ public record Timeline(
         .map(charge -> charge.clip(window))
         .filter(charge -> !charge.interval().isEmpty())
         .toList();
+  }
+
+  /** Checkpoints whose cleanup is queued or running now. */
+  public int cleanupBacklog() {
+    Interval now = new Interval(range.endUs(), range.endUs());
+    int seen = (int) facts.steps(Stage.DISCARD).during(now).stream().filter(Step::isOpen).count();
+    // After a live attach, Flink's own count at the gate includes discards that were not seen.
+    return facts.steps(Stage.HOLD).during(now).stream()
+        .filter(Step::isOpen)
+        .map(hold -> hold.span().getHold().getCleanupBacklog())
+        .reduce(seen, Math::max);
   }
 
   public long behindUs(Timed window) {

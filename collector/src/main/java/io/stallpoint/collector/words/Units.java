@@ -23,8 +23,8 @@ public final class Units {
     return ms < 5_997_000 ? decimal(ms / 60e3) + " min" : decimal(ms / 3600e3) + " h";
   }
 
-  public static String durationUs(double us) {
-    return duration(Math.round(us / 1000));
+  public static String durationUs(Number us) {
+    return duration(Math.round(us.doubleValue() / 1000));
   }
 
   public static String bytes(long bytes) {

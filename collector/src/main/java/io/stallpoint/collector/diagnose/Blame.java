@@ -1,0 +1,160 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Graph;
+import io.stallpoint.collector.timeline.Origin;
+import io.stallpoint.collector.timeline.Sample;
+import io.stallpoint.collector.timeline.Step;
+import io.stallpoint.collector.timeline.Subtask;
+import io.stallpoint.collector.words.Units;
+import io.stallpoint.wire.OperatorTime;
+import io.stallpoint.wire.Stack;
+import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.Stage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Narrows a case down to an operator, and tells one slow subtask from a slow operator and from one
+ * bad TaskManager, by comparing the subtask with its siblings.
+ *
+ * @param origin the subtask that was waited for longest, even where it is only one of many
+ * @param spread a sentence on the siblings; empty if there are none to compare with
+ */
+record Blame(Culprit culprit, Origin origin, String spread) {
+  /** An operator is named if it has this share of its chain's stage; otherwise the chain is. */
+  private static final double MAIN_OPERATOR = 0.4;
+
+  /** Flink's additions to the name that the user gave. */
+  private static final Pattern DECORATION =
+      Pattern.compile("^(Source|Sink): |: (Writer|Committer|Global Committer)$");
+
+  static Blame of(Case whole) {
+    Case ofOperator = whole.largestBy(charge -> operator(whole.graph(), charge.origin()));
+    Case ofSubtask =
+        ofOperator.largestBy(
+            charge ->
+                List.of(charge.origin().process(), Objects.toString(charge.origin().subtask())));
+    Origin origin = ofSubtask.longest().origin();
+    Subtask subtask = origin.subtask();
+    String operator = operator(whole.graph(), origin);
+    Culprit culprit = Culprit.process(whole.facts(), origin.process()).in(stackOf(ofSubtask));
+    if (subtask == null) {
+      return new Blame(culprit.at(operator.isEmpty() ? null : operator, null), origin, "");
+    }
+    List<Subtask> siblings = whole.graph().subtasks(subtask.vertex());
+    List<Subtask> slow = slow(ofOperator, origin, subtask, siblings);
+    long atUs = whole.window().endUs();
+    Predicate<Subtask> sameProcess =
+        other -> whole.facts().processOf(other, atUs).equals(origin.process());
+    long neighbours = siblings.stream().filter(sameProcess).count();
+    boolean badProcess =
+        slow.size() > 1
+            && neighbours < siblings.size()
+            && slow.stream().allMatch(sameProcess)
+            && slow.size() * 2L > neighbours;
+    if (badProcess) {
+      String spread =
+          "Only its "
+              + slow.size()
+              + " subtasks on "
+              + origin.process()
+              + " are slow, so look at that TaskManager and its host.";
+      return new Blame(culprit.at(operator, null), origin, spread);
+    }
+    if (slow.size() > 1 && slow.size() * 2 >= siblings.size()) {
+      return new Blame(
+          culprit.at(operator, null),
+          origin,
+          Units.number(slow.size())
+              + " of its "
+              + Units.number(siblings.size())
+              + " subtasks are about as slow.");
+    }
+    String spread =
+        slow.size() == 1 && siblings.size() > 1 ? "Its other subtasks are not slow." : "";
+    return new Blame(culprit.at(operator, subtask.index()), origin, spread);
+  }
+
+  /** Empty if nothing is known to compare by. */
+  private static List<Subtask> slow(
+      Case ofOperator, Origin origin, Subtask worst, List<Subtask> siblings) {
+    Step step = origin.step();
+    ToDoubleFunction<Subtask> slowness =
+        step == null
+            ? subtask -> ofOperator.facts().loads().mean(subtask, ofOperator.charges()).busy()
+            : subtask ->
+                ofOperator.facts().steps(subtask).during(ofOperator.window()).stream()
+                    .filter(other -> other.is(step.stage()))
+                    .mapToLong(ofOperator.window()::overlapUs)
+                    .sum();
+    double worstSlowness = slowness.applyAsDouble(worst);
+    double alike = step == null ? 0.8 : 0.5;
+    return siblings.stream()
+        .filter(
+            subtask ->
+                worstSlowness > 0 && slowness.applyAsDouble(subtask) >= alike * worstSlowness)
+        .toList();
+  }
+
+  static String operator(Graph graph, Origin origin) {
+    Step step = origin.step();
+    if (step != null && step.span().getOperatorsCount() > 0) {
+      OperatorTime slowest = step.span().getOperators(0);
+      // An open span's operator times can be older than its end.
+      if (slowest.getDurationUs() >= MAIN_OPERATOR * step.lengthUs()
+          || (step.isOpen() && !step.is(Stage.UPLOAD))) {
+        return asTheUserNamedIt(slowest.getName());
+      }
+    }
+    Subtask subtask = origin.subtask();
+    return subtask == null ? "" : graph.vertex(subtask.vertex()).getName();
+  }
+
+  static String asTheUserNamedIt(String operator) {
+    return DECORATION.matcher(operator).replaceAll("");
+  }
+
+  /** Samples of the steps that were waited for, or else of the task while it was waited for. */
+  static @Nullable DominantStack stackOf(Case ofOne) {
+    Set<Sample> samples = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<StackSamples> found = new ArrayList<>();
+    for (Charge charge : ofOne.charges()) {
+      Step step = charge.origin().step();
+      for (Sample sample : ofOne.facts().samples().during(step != null ? step : charge)) {
+        if (isOf(sample, charge.origin()) && samples.add(sample)) {
+          found.add(sample.samples());
+        }
+      }
+    }
+    return DominantStack.of(found);
+  }
+
+  private static boolean isOf(Sample sample, Origin origin) {
+    Step step = origin.step();
+    StackSamples samples = sample.samples();
+    if (step != null) {
+      return sample.witness() == step.witness() && samples.getSpan() == step.span().getId();
+    }
+    return samples.hasTask()
+        && Subtask.of(samples.getTask()).equals(origin.subtask())
+        && isTaskThread(samples.getStack());
+  }
+
+  private static boolean isTaskThread(Stack stack) {
+    return !stack.getThread().startsWith("AsyncOperations")
+        && !stack.getThread().startsWith("Channel state writer");
+  }
+
+  String stackSentence() {
+    return DominantStack.sentence(culprit.stack());
+  }
+}

@@ -1,0 +1,77 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Graph;
+import io.stallpoint.collector.timeline.Interval;
+import io.stallpoint.collector.timeline.JobFacts;
+import io.stallpoint.collector.timeline.Step;
+import io.stallpoint.collector.timeline.Timed;
+import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.collector.words.Units;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/**
+ * What a rule is asked to explain: some charges of a timeline, within a window. There is at least
+ * one.
+ */
+record Case(Timeline timeline, Interval window, List<Charge> charges) {
+
+  JobFacts facts() {
+    return timeline.facts();
+  }
+
+  Graph graph() {
+    return facts().coordinatorAt(window.endUs()).graph();
+  }
+
+  long totalUs() {
+    return Timed.totalUs(charges);
+  }
+
+  /** The part of the case that took longest, when it is divided by this key. */
+  <K> Case largestBy(Function<Charge, K> key) {
+    Map<K, List<Charge>> parts = new LinkedHashMap<>();
+    charges.forEach(
+        charge -> parts.computeIfAbsent(key.apply(charge), k -> new ArrayList<>()).add(charge));
+    return new Case(
+        timeline,
+        window,
+        Collections.max(parts.values(), Comparator.comparingLong(Timed::totalUs)));
+  }
+
+  Charge longest() {
+    return Collections.max(charges, Comparator.comparingLong(Charge::lengthUs));
+  }
+
+  /** The steps that were waited for. */
+  List<Step> steps() {
+    return charges.stream()
+        .map(charge -> charge.origin().step())
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * The usual length of those steps. One that has not ended counts only if it is already longer.
+   */
+  String stepLength() {
+    List<Step> steps = steps();
+    long openUs = steps.stream().filter(Step::isOpen).mapToLong(Step::lengthUs).max().orElse(0);
+    double endedUs =
+        steps.stream().filter(step -> !step.isOpen()).mapToLong(Step::lengthUs).average().orElse(0);
+    if (steps.isEmpty()) {
+      return "takes " + Units.durationUs(longest().lengthUs());
+    }
+    return openUs > 2 * endedUs
+        ? "has not ended after " + Units.durationUs(openUs)
+        : "takes " + Units.durationUs(endedUs);
+  }
+}

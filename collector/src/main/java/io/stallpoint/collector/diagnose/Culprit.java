@@ -1,0 +1,42 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.timeline.JobFacts;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is to blame, as exactly as the evidence says and no more.
+ *
+ * @param job the name of another job, if that one is to blame
+ */
+public record Culprit(
+    String process,
+    @Nullable String host,
+    @Nullable String job,
+    @Nullable String operator,
+    @Nullable Integer subtask,
+    @Nullable DominantStack stack) {
+
+  static Culprit process(JobFacts facts, String process) {
+    return new Culprit(process, facts.hostOf(process), null, null, null, null);
+  }
+
+  Culprit at(@Nullable String operatorName, @Nullable Integer index) {
+    return new Culprit(process, host, job, operatorName, index, stack);
+  }
+
+  Culprit in(@Nullable DominantStack frames) {
+    return new Culprit(process, host, job, operator, subtask, frames);
+  }
+
+  Culprit ofJob(@Nullable String name) {
+    return new Culprit(process, host, name, operator, subtask, stack);
+  }
+
+  /** For the subject of a sentence. */
+  String who() {
+    if (operator == null) {
+      return process;
+    }
+    return "'" + operator + "'" + (subtask == null ? "" : " subtask " + subtask + " on " + process);
+  }
+}

@@ -1,0 +1,97 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Checkpoint;
+import io.stallpoint.collector.timeline.Interval;
+import io.stallpoint.collector.timeline.Stall;
+import io.stallpoint.collector.timeline.Timed;
+import io.stallpoint.collector.timeline.Timeline;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time from one trigger to the next, and what went wrong in it.
+ *
+ * @param lostUs how far it put the job behind, or all of it if its checkpoint was lost or nearly so
+ * @param winBackUs by stall kind, what its removal would save: its time, but no more than was lost
+ * @param troubleAtUs when it last met the condition for an episode; 0 if it never did
+ */
+record Cycle(
+    Interval interval,
+    long lostUs,
+    Map<Stall, Long> winBackUs,
+    Map<Stall, Long> chargedUs,
+    long troubleAtUs)
+    implements Timed {
+
+  /** A job is behind when triggers were late for over a quarter of this many intervals. */
+  static final int WINDOW_INTERVALS = 5;
+
+  private static final double NEAR_TIMEOUT = 0.75;
+
+  static List<Cycle> of(Timeline timeline) {
+    List<Checkpoint> checkpoints = timeline.checkpoints();
+    List<Cycle> cycles = new ArrayList<>();
+    for (int i = -1; i < checkpoints.size(); i++) {
+      long startUs = i < 0 ? firstChargeUs(timeline) : checkpoints.get(i).startUs();
+      long endUs =
+          i + 1 < checkpoints.size() ? checkpoints.get(i + 1).startUs() : timeline.range().endUs();
+      cycles.add(of(timeline, new Interval(startUs, endUs), i < 0 ? null : checkpoints.get(i)));
+    }
+    return cycles;
+  }
+
+  private static long firstChargeUs(Timeline timeline) {
+    return timeline.charges().all().stream()
+        .findFirst()
+        .map(Charge::startUs)
+        .orElse(timeline.range().endUs());
+  }
+
+  private static Cycle of(Timeline timeline, Interval untilNext, @Nullable Checkpoint checkpoint) {
+    boolean wasted =
+        checkpoint != null
+            && (checkpoint.lost()
+                || checkpoint.lengthUs() >= NEAR_TIMEOUT * 1000 * checkpoint.job().getTimeoutMs());
+    // With concurrent checkpoints, a doomed one outlasts the next trigger.
+    Interval interval =
+        checkpoint != null && wasted
+            ? new Interval(untilNext.startUs(), Math.max(untilNext.endUs(), checkpoint.endUs()))
+            : untilNext;
+    long lostUs = wasted ? interval.lengthUs() : timeline.behindUs(interval);
+    Map<Stall, Long> chargedUs = Charge.usByStall(timeline.chargesDuring(interval));
+    chargedUs.remove(Stall.MIN_PAUSE);
+    Map<Stall, Long> winBackUs = new EnumMap<>(Stall.class);
+    chargedUs.forEach((stall, us) -> winBackUs.put(stall, Math.min(us, lostUs)));
+    long troubleAtUs = lastBehindAtUs(timeline, interval);
+    if (checkpoint != null && wasted) {
+      troubleAtUs = Math.max(troubleAtUs, checkpoint.endUs());
+      // A checkpoint that fails at once still leaves the job without one until the next.
+      long idleUs =
+          interval.lengthUs() - chargedUs.values().stream().mapToLong(Long::longValue).sum();
+      winBackUs.merge(checkpoint.mainCharge().stall(), checkpoint.lost() ? idleUs : 0, Long::sum);
+    }
+    return new Cycle(interval, lostUs, winBackUs, chargedUs, troubleAtUs);
+  }
+
+  private static long lastBehindAtUs(Timeline timeline, Interval cycle) {
+    long windowUs = WINDOW_INTERVALS * timeline.intervalUs();
+    long troubleAtUs = 0;
+    for (Interval behind : timeline.behind().during(cycle)) {
+      long atUs = Math.min(behind.endUs(), cycle.endUs());
+      boolean noticeable = behind.overlapUs(cycle) > 0 && isNoticeable(timeline, behind.lengthUs());
+      if (noticeable && timeline.behindUs(new Interval(atUs - windowUs, atUs)) * 4 > windowUs) {
+        troubleAtUs = atUs;
+      }
+    }
+    return troubleAtUs;
+  }
+
+  /** A timer's ordinary jitter neither starts nor prolongs an episode. */
+  static boolean isNoticeable(Timeline timeline, long lateUs) {
+    return lateUs > timeline.intervalUs() / 10;
+  }
+}

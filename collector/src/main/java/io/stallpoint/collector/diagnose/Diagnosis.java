@@ -1,0 +1,123 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Checkpoint;
+import io.stallpoint.collector.timeline.Interval;
+import io.stallpoint.collector.timeline.JobFacts;
+import io.stallpoint.collector.timeline.Step;
+import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.collector.timeline.Timelines;
+import io.stallpoint.collector.timeline.Wait;
+import io.stallpoint.collector.words.Units;
+import io.stallpoint.wire.Failure;
+import io.stallpoint.wire.Stage;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is concluded about one job.
+ *
+ * @param verdict the episode that the verdict rests on: null for {@code none}, and when sight is
+ *     lost
+ * @param blind the verdict is {@code unknown}, because nothing current is known of the JobManager
+ * @param episodes oldest first
+ */
+public record Diagnosis(
+    Timeline timeline,
+    Status status,
+    @Nullable Episode verdict,
+    boolean blind,
+    String summary,
+    List<Episode> episodes,
+    @Nullable Culprit bottleneck,
+    List<Waiting> waiting,
+    List<String> warnings) {
+
+  public enum Status {
+    RUNNING,
+    ENDED,
+    OUT_OF_SIGHT
+  }
+
+  /** The job must have a coordinator. */
+  public static Diagnosis of(JobFacts facts, long fromUs, long nowUs) {
+    Timeline timeline = Timelines.of(facts, fromUs);
+    List<Episode> episodes = Episodes.of(timeline);
+    Episode open = episodes.stream().filter(Episode::open).findFirst().orElse(null);
+    List<String> warnings = new ArrayList<>(Warnings.of(timeline));
+    String summary = open == null ? Headline.onSchedule(timeline) : Headline.of(timeline, open);
+    if (Sight.isLost(timeline, nowUs)) {
+      String silence =
+          "nothing has been heard of this job from its JobManager for "
+              + Units.durationUs(nowUs - timeline.range().endUs());
+      boolean replaced = Sight.goesOnUnseen(facts, timeline.range().endUs());
+      String why =
+          replaced
+              ? "Its tasks go on checkpointing, so a JobManager without the agent has taken over."
+              : "The JobManager may be down, frozen or cut off, or replaced by one without the agent.";
+      warnings.add(0, "Stallpoint has lost sight: " + silence + ". " + why);
+      // Old trouble is still worth knowing. An old all-clear is not.
+      boolean blind = open == null || replaced;
+      String lost = "Stallpoint has lost sight: " + silence + ".";
+      return new Diagnosis(
+          timeline,
+          Status.OUT_OF_SIGHT,
+          blind ? null : open,
+          blind,
+          blind ? lost : summary,
+          episodes,
+          null,
+          List.of(),
+          warnings);
+    }
+    if (timeline.job().getEndedAtUs() != 0
+        && timeline.job().getEndedAtUs() >= timeline.range().endUs()) {
+      return new Diagnosis(
+          timeline, Status.ENDED, open, false, summary, episodes, null, List.of(), warnings);
+    }
+    return new Diagnosis(
+        timeline,
+        Status.RUNNING,
+        open,
+        false,
+        summary,
+        episodes,
+        Bottlenecks.of(timeline),
+        Waits.of(timeline),
+        warnings);
+  }
+
+  /** Tasks of a job have been checkpointing for a while, and no JobManager has told of it. */
+  public static boolean isUnwatched(JobFacts facts) {
+    List<Step> flushes = facts.steps(Stage.FLUSH).all();
+    return facts.coordinators().isEmpty()
+        && !flushes.isEmpty()
+        && Sight.goesOnUnseen(facts, flushes.get(0).startUs() + Sight.SILENT_AFTER_US / 2);
+  }
+
+  public static boolean isSilent(long heardUntilUs, long nowUs) {
+    return nowUs - heardUntilUs > Sight.SILENT_AFTER_US;
+  }
+
+  /** A stall kind, {@code none} or {@code unknown}. */
+  public String stall() {
+    return verdict != null ? verdict.main().label() : blind ? "unknown" : "none";
+  }
+
+  /** The time that the verdict speaks of. */
+  public Interval window() {
+    return verdict != null ? verdict.interval() : timeline.range();
+  }
+
+  /** Why a checkpoint failed, in one line. */
+  public static String failureOf(Checkpoint checkpoint) {
+    Charge main = checkpoint.mainCharge();
+    Step cause = main.waitedFor() == Wait.FAILURE ? main.origin().step() : null;
+    Failure failure =
+        (cause != null && cause.span().hasFailure() ? cause : checkpoint.step())
+            .span()
+            .getFailure();
+    return checkpoint.step().isOpen() ? "its JobManager was lost" : Errors.oneLine(failure);
+  }
+}

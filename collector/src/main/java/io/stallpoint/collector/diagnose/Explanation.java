@@ -1,0 +1,20 @@
+package io.stallpoint.collector.diagnose;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a rule concludes.
+ *
+ * @param reason null if the evidence does not single one out
+ * @param sentences for the reader, with the arithmetic
+ */
+public record Explanation(
+    @Nullable Reason reason, @Nullable Culprit culprit, List<String> sentences) {
+
+  static Explanation of(@Nullable Reason reason, @Nullable Culprit culprit, String... sentences) {
+    return new Explanation(
+        reason, culprit, Arrays.stream(sentences).filter(text -> !text.isEmpty()).toList());
+  }
+}

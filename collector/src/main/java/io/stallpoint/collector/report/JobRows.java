@@ -1,0 +1,225 @@
+package io.stallpoint.collector.report;
+
+import io.stallpoint.collector.diagnose.Cause;
+import io.stallpoint.collector.diagnose.Culprit;
+import io.stallpoint.collector.diagnose.Diagnosis;
+import io.stallpoint.collector.diagnose.DominantStack;
+import io.stallpoint.collector.diagnose.Episode;
+import io.stallpoint.collector.diagnose.Explanation;
+import io.stallpoint.collector.diagnose.Headline;
+import io.stallpoint.collector.diagnose.Reason;
+import io.stallpoint.collector.diagnose.Waiting;
+import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Checkpoint;
+import io.stallpoint.collector.timeline.JobFacts;
+import io.stallpoint.collector.timeline.Stall;
+import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.wire.Job;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a diagnosis into the report's shape. */
+final class JobRows {
+  private static final int LATEST_CHECKPOINTS = 100;
+
+  private JobRows() {}
+
+  static Report.Job of(Diagnosis diagnosis) {
+    Timeline timeline = diagnosis.timeline();
+    Job job = timeline.job();
+    OptionalLong periodUs = timeline.periodUs(diagnosis.window());
+    OptionalLong lastCompletedUs =
+        timeline.completedDuring(timeline.range()).stream().mapToLong(Checkpoint::endUs).max();
+    List<Checkpoint> numbered =
+        timeline.checkpoints().stream().filter(checkpoint -> checkpoint.id() != 0).toList();
+    return new Report.Job(
+        job.getId(),
+        job.getName(),
+        timeline.facts().cluster().name(),
+        label(diagnosis.status()),
+        ms(timeline.range().endUs()),
+        job.getIntervalMs(),
+        job.getTimeoutMs(),
+        periodUs.isPresent() ? ms(periodUs.getAsLong()) : null,
+        lastCompletedUs.isPresent() ? ms(lastCompletedUs.getAsLong()) : null,
+        timeline.cleanupBacklog(),
+        verdict(diagnosis),
+        culprit(diagnosis.bottleneck()),
+        ledgerMs(Charge.usByStall(timeline.chargesDuring(diagnosis.window()))),
+        diagnosis.waiting().stream().map(JobRows::waiting).toList(),
+        diagnosis.episodes().stream().map(episode -> episode(timeline, episode)).toList(),
+        diagnosis.warnings(),
+        numbered.stream()
+            .skip(Math.max(0, numbered.size() - LATEST_CHECKPOINTS))
+            .map(checkpoint -> checkpoint(timeline, checkpoint))
+            .toList(),
+        List.of(),
+        List.of(),
+        Map.of());
+  }
+
+  /** A job that only TaskManagers have told of. */
+  static Report.Job unwatched(JobFacts facts, long nowUs) {
+    String summary = "Its tasks take checkpoints, but no agent in its JobManager has told of it.";
+    List<String> explanation =
+        List.of(
+            "Only the JobManager knows when a checkpoint is due. Attach the agent there, with the same cluster name.");
+    Report.Verdict verdict =
+        new Report.Verdict(
+            "unknown",
+            null,
+            summary,
+            explanation,
+            null,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of());
+    return new Report.Job(
+        facts.id(),
+        facts.id(),
+        facts.cluster().name(),
+        label(Diagnosis.Status.OUT_OF_SIGHT),
+        ms(nowUs),
+        0,
+        0,
+        null,
+        null,
+        0,
+        verdict,
+        null,
+        Map.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        Map.of());
+  }
+
+  private static Report.Verdict verdict(Diagnosis diagnosis) {
+    Episode episode = diagnosis.verdict();
+    List<Cause> causes = episode == null ? List.of() : episode.causes();
+    Explanation main =
+        causes.isEmpty() ? new Explanation(null, null, List.of()) : causes.get(0).explanation();
+    return new Report.Verdict(
+        diagnosis.stall(),
+        reason(main),
+        diagnosis.summary(),
+        main.sentences(),
+        culprit(main.culprit()),
+        causes.stream()
+            .map(
+                cause ->
+                    new Report.Cause(
+                        cause.label(),
+                        reason(cause.explanation()),
+                        ms(cause.winBackUs()),
+                        culprit(cause.explanation().culprit())))
+            .toList(),
+        List.of(),
+        List.of(),
+        List.of());
+  }
+
+  private static Report.Episode episode(Timeline timeline, Episode episode) {
+    Explanation main = episode.main().explanation();
+    return new Report.Episode(
+        ms(episode.startUs()),
+        episode.open() ? null : ms(episode.endUs()),
+        episode.main().label(),
+        reason(main),
+        Headline.of(timeline, episode),
+        culprit(main.culprit()));
+  }
+
+  private static Report.Checkpoint checkpoint(Timeline timeline, Checkpoint checkpoint) {
+    long lateUs = checkpoint.late().lengthUs();
+    return new Report.Checkpoint(
+        checkpoint.id(),
+        label(checkpoint.status()),
+        checkpoint.isSavepoint() ? true : null,
+        ms(checkpoint.startUs()),
+        ms(lateUs),
+        ms(lateUs + checkpoint.lengthUs()),
+        ledgerMs(timeline.ledgerUs(checkpoint)),
+        checkpoint.status() == Checkpoint.Status.FAILED ? Diagnosis.failureOf(checkpoint) : null);
+  }
+
+  private static Report.Waiting waiting(Waiting waiting) {
+    Long expiresInUs = waiting.expiresInUs();
+    return new Report.Waiting(
+        waiting.summary(),
+        waiting.checkpoint(),
+        ms(waiting.forUs()),
+        expiresInUs == null ? null : ms(expiresInUs),
+        waiting.unacknowledged(),
+        waiting.laggards().stream()
+            .map(
+                task ->
+                    new Report.Subtask(
+                        task.operator(),
+                        task.subtask(),
+                        orNull(task.process()),
+                        task.doing(),
+                        task.userFrame()))
+            .toList());
+  }
+
+  private static Report.@Nullable Culprit culprit(@Nullable Culprit culprit) {
+    if (culprit == null) {
+      return null;
+    }
+    DominantStack stack = culprit.stack();
+    return new Report.Culprit(
+        culprit.process(),
+        culprit.host(),
+        culprit.job(),
+        culprit.operator(),
+        culprit.subtask(),
+        stack == null ? null : orNull(stack.thread()),
+        stack == null ? null : stack.frames(),
+        stack == null ? null : stack.userFrame());
+  }
+
+  /**
+   * Largest first. The running total is what is rounded, so the parts add up to the rounded whole.
+   */
+  private static Map<String, Long> ledgerMs(Map<Stall, Long> ledgerUs) {
+    Map<String, Long> ledgerMs = new LinkedHashMap<>();
+    long soFarUs = 0;
+    for (Map.Entry<Stall, Long> entry :
+        ledgerUs.entrySet().stream()
+            .sorted(Map.Entry.<Stall, Long>comparingByValue().reversed())
+            .toList()) {
+      long partMs = ms(soFarUs + entry.getValue()) - ms(soFarUs);
+      soFarUs += entry.getValue();
+      if (partMs > 0) {
+        ledgerMs.put(entry.getKey().label(), partMs);
+      }
+    }
+    return ledgerMs;
+  }
+
+  private static @Nullable String reason(Explanation explanation) {
+    Reason reason = explanation.reason();
+    return reason == null ? null : reason.label();
+  }
+
+  private static @Nullable String orNull(String text) {
+    return text.isEmpty() ? null : text;
+  }
+
+  static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  private static long ms(long us) {
+    return us / 1000;
+  }
+}

@@ -1,0 +1,118 @@
+package io.stallpoint.collector.report;
+
+import io.stallpoint.collector.diagnose.Diagnosis;
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.words.Units;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.HookStatus;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Who reports, who has stopped, and who never did. */
+final class ProcessRows {
+  private static final long NOTICEABLE_SKEW_US = 1_000_000;
+
+  private ProcessRows() {}
+
+  static List<Report.Process> of(Evidence evidence) {
+    Map<List<String>, List<AgentRun>> byName = new LinkedHashMap<>();
+    evidence.runs().stream()
+        .sorted(Comparator.comparingLong(AgentRun::heardUntilUs).reversed())
+        .forEach(
+            run ->
+                byName
+                    .computeIfAbsent(
+                        List.of(run.context().getCluster(), run.context().getProcess()),
+                        name -> new ArrayList<>())
+                    .add(run));
+    List<Report.Process> rows = new ArrayList<>();
+    byName.values().forEach(runs -> rows.add(row(runs, evidence.untilUs())));
+
+    Set<List<String>> listed = new HashSet<>(byName.keySet());
+    for (AgentRun run : evidence.runs()) {
+      String cluster = run.context().getCluster();
+      run.jobs().stream()
+          .filter(
+              job ->
+                  job.getEndedAtUs() == 0
+                      && !Diagnosis.isSilent(run.heardUntilUs(), evidence.untilUs()))
+          .flatMap(job -> job.getLocationsList().stream())
+          .filter(location -> listed.add(List.of(cluster, location.getProcess())))
+          .forEach(
+              at ->
+                  rows.add(
+                      new Report.Process(
+                          at.getProcess(),
+                          "taskmanager",
+                          cluster,
+                          at.getHost(),
+                          "no-agent",
+                          null,
+                          null,
+                          Map.of(),
+                          0,
+                          0,
+                          List.of())));
+    }
+    rows.sort(
+        Comparator.comparing(Report.Process::cluster)
+            .thenComparing(Report.Process::role)
+            .thenComparing(Report.Process::id));
+    return rows;
+  }
+
+  /** {@code runs} are the incarnations of one name, latest first. Their counts are added up. */
+  private static Report.Process row(List<AgentRun> runs, long nowUs) {
+    AgentRun latest = runs.get(0);
+    Context context = latest.context();
+    Map<String, String> hooks = new TreeMap<>();
+    List<String> notes = new ArrayList<>();
+    for (HookStatus hook : context.getHooksList()) {
+      hooks.put(hook.getGroup(), JobRows.label(hook.getState()));
+      if (!hook.getDetail().isEmpty()) {
+        notes.add(hook.getGroup() + ": " + hook.getDetail());
+      }
+    }
+    for (AgentRun run : runs) {
+      run.gaps()
+          .forEach(
+              gap ->
+                  notes.add(
+                      Units.count(gap.batches(), "batch", "batches")
+                          + " never arrived, for the "
+                          + Units.durationUs(gap.endUs() - gap.startUs())
+                          + " from "
+                          + Units.time(gap.startUs() / 1000, nowUs / 1000)
+                          + " UTC."));
+    }
+    long offsetUs = latest.clockOffsetUs();
+    if (Math.abs(offsetUs) >= NOTICEABLE_SKEW_US) {
+      notes.add(
+          "Its clock is "
+              + Units.durationUs(Math.abs(offsetUs))
+              + (offsetUs > 0 ? " behind" : " ahead of")
+              + " the collector's. Stallpoint corrects for that; Flink's start delay does not.");
+    }
+    return new Report.Process(
+        context.getProcess(),
+        JobRows.label(context.getRole()),
+        context.getCluster(),
+        context.getHost(),
+        latest.ended()
+            ? "ended"
+            : Diagnosis.isSilent(latest.heardUntilUs(), nowUs) ? "silent" : "reporting",
+        context.getFlinkVersion(),
+        latest.heardUntilUs() / 1000,
+        hooks,
+        runs.stream().mapToLong(AgentRun::hookErrors).sum(),
+        runs.stream().mapToLong(AgentRun::dropped).sum(),
+        notes);
+  }
+}
