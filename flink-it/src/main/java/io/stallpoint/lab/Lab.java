@@ -13,9 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,9 +36,6 @@ public final class Lab implements Callable<Integer> {
 
   @Option(names = "--bare", description = "Leave Stallpoint out, and tell what Flink alone shows.")
   private boolean bare;
-
-  @Option(names = "--parallel", paramLabel = "N", description = "Run this many at a time.")
-  private int parallel = 1;
 
   @Mixin private final SetupOptions setup = new SetupOptions();
 
@@ -82,10 +76,7 @@ public final class Lab implements Callable<Integer> {
       return 0;
     }
     Scoreboard scoreboard = new Scoreboard(System.out);
-    ExecutorService runners = Executors.newFixedThreadPool(parallel);
-    chosen.forEach(scenario -> runners.execute(() -> score(scenario, scoreboard)));
-    runners.shutdown();
-    runners.awaitTermination(1, TimeUnit.DAYS);
+    chosen.forEach(scenario -> score(scenario, scoreboard));
     return scoreboard.finish(chosen.size()) ? 0 : 1;
   }
 

@@ -7,7 +7,7 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Locale;
 
-/** A Markdown table that grows by a row as each scenario ends, on whichever thread. */
+/** A Markdown table that grows by a row as each scenario ends. */
 final class Scoreboard {
   private static final int MAX_CULPRIT_CHARS = 48;
 
@@ -20,7 +20,7 @@ final class Scoreboard {
     row("---", "---", "---", "---", "---", "--:", "--:", "---");
   }
 
-  synchronized void add(Scenario scenario, Outcome outcome, Duration took) {
+  void add(Scenario scenario, Outcome outcome, Duration took) {
     Reading reading = outcome.reading();
     String culprit = reading.culprit();
     row(
@@ -39,13 +39,13 @@ final class Scoreboard {
     }
   }
 
-  synchronized void addBroken(Scenario scenario, Exception cause) {
+  void addBroken(Scenario scenario, Exception cause) {
     String why = cause.toString().lines().findFirst().orElse("");
     row(scenario.name(), scenario.expectation().toString(), "", "", "", "", "", "BROKEN: " + why);
   }
 
   /** Prints the totals, and says whether all were right. */
-  synchronized boolean finish(int scenarios) {
+  boolean finish(int scenarios) {
     int wrong = scenarios - right;
     out.println();
     out.println(right + " right, " + wrong + " wrong");

@@ -62,16 +62,16 @@ final class Breakdowns {
             .after(2, run -> run.cluster().process("tm-2").close())
             .patienceSeconds(20)
             .expect(stall("failure", "process-lost").culprit(process("tm-2"))),
-        scenario("store-load", "A new JobManager loads ten retained checkpoints, at 3 s each")
+        scenario("store-load", "A new JobManager loads six retained checkpoints, at 4 s each")
             .cluster(
                 flink()
                     .zooKeeper()
                     .intervalSeconds(1)
                     .inlineBelow("100kb")
                     .set("state.checkpoints.num-retained", 1000)
-                    .set("high-availability.zookeeper.client.session-timeout", 5000))
-            .fault(on(GET_OBJECT).at("^ha/.*completedCheckpoint").delayMs(3000))
-            .after(10, run -> run.cluster().restart(JOB_MANAGER))
+                    .set("high-availability.zookeeper.client.session-timeout", 4000))
+            .fault(on(GET_OBJECT).at("^ha/.*completedCheckpoint").delayMs(4000))
+            .after(6, run -> run.cluster().restart(JOB_MANAGER))
             .patienceSeconds(50)
             .expect(stall("recovery", "store-load")),
         scenario("state-download", "After one crash, each file of RocksDB's state takes 3 s to get")

@@ -24,42 +24,34 @@ final class QuietJobs {
     return List.of(
         scenario("healthy", "Nothing is wrong").cluster(flink().intervalSeconds(3)).expect(none()),
         scenario("healthy-sink", "Nothing is wrong with an at-least-once job that has a FileSink")
-            .cluster(flink().intervalSeconds(3).plugin(HADOOP).atLeastOnce())
+            .cluster(flink().plugin(HADOOP).atLeastOnce())
             .job(orders().parallelism(2).archived())
             .expect(none()),
-        scenario("savepoint", "A healthy RocksDB job on two TaskManagers takes a savepoint")
-            .cluster(flink().version("1.20.5").intervalSeconds(3).taskManagers(2).incremental())
-            .fault(on(PUT_OBJECT).at("^savepoints/").delayMs(400))
+        scenario("rescale", "A healthy RocksDB job is rescaled, and later takes a slow savepoint")
+            .cluster(flink().version("1.20.5").taskManagers(2).incremental())
+            .job(orders().parallelism(3))
+            .fault(on(PUT_OBJECT).at("^savepoints/").delayMs(300))
+            .after(1, run -> run.submit(orders().restoredFrom(run.flink().stop(run.jobId()))))
             .after(3, run -> run.flink().savepoint(run.jobId()))
             .expect(none()),
-        scenario("rescale", "A healthy job is stopped, and restored at half its parallelism")
-            .after(
-                2,
-                run ->
-                    run.submit(orders().parallelism(2).restoredFrom(run.flink().stop(run.jobId()))))
-            .expect(none()),
         scenario("innocent-deletes", "A cleanup takes longer than the interval, but holds nothing")
-            .cluster(flink().intervalSeconds(3))
-            .fault(on(DELETE_OBJECT).delayMs(250))
+            .fault(on(DELETE_OBJECT).delayMs(170))
             .expect(none()),
         scenario("innocent-uploads", "Uploads take half of the interval")
-            .cluster(flink().intervalSeconds(3))
-            .fault(on(PUT_OBJECT).at(STATE).delayMs(650))
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(400))
             .expect(none()),
         scenario("innocent-throttling", "S3 refuses one state upload in ten")
-            .cluster(flink().intervalSeconds(3))
             .fault(on(PUT_OBJECT).at(STATE).refusePercent(10, SLOW_DOWN))
             .expect(none()),
         scenario("min-pause", "A configured pause spaces checkpoints at twice the interval")
             .cluster(flink().intervalSeconds(1).set("execution.checkpointing.min-pause", "1s"))
-            .fault(on(PUT_OBJECT).at(STATE).delayMs(500))
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(400))
             .expect(none()),
         scenario("denied-deletes", "S3 refuses every delete with 403, so files are left behind")
-            .cluster(flink().intervalSeconds(3))
             .fault(on(DELETE_OBJECT).refusePercent(100, ACCESS_DENIED))
             .expect(none().warning("delet")),
         scenario("unaligned", "One subtask causes backpressure, which unaligned barriers overtake")
-            .cluster(flink().intervalSeconds(3).unaligned())
+            .cluster(flink().unaligned())
             .job(orders().with("flood").with("lookUpMs", 5).with("subtask", 2))
             .expect(
                 none()

@@ -41,7 +41,7 @@ final class StorageStalls {
             .fault(on(PUT_OBJECT).at(STATE).delayMs(2500))
             .expect(stall("upload", "slow-storage")),
         scenario("throttled", "S3 refuses 30% of state uploads with 503 SlowDown")
-            .job(orders().with("ledgers", 8))
+            .job(orders().with("ledgers", 6))
             .fault(on(PUT_OBJECT).at(STATE).refusePercent(30, SLOW_DOWN))
             .expect(stall("upload", "throttled")),
         scenario("pool", "All uploads of a TaskManager share one connection")

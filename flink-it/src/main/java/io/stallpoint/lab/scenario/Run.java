@@ -28,18 +28,13 @@ public final class Run implements AutoCloseable {
 
   /** Starts the cluster and the collector, and submits the jobs. */
   public static Run start(Scenario scenario) throws Exception {
-    return launch(scenario, true);
+    return new Run(scenario, true);
   }
 
   /** As {@link #start}, with neither agent nor collector. */
   public static Run startBare(Scenario scenario) throws Exception {
     scenario.setup().withoutAgents();
-    return launch(scenario, false);
-  }
-
-  /** The start takes most of a run's processor time, so runs that overlap take turns at it. */
-  private static synchronized Run launch(Scenario scenario, boolean collecting) throws Exception {
-    return new Run(scenario, collecting);
+    return new Run(scenario, false);
   }
 
   private Run(Scenario scenario, boolean collecting) throws Exception {

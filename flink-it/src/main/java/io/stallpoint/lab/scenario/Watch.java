@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Watch {
   private static final Duration POLL = Duration.ofSeconds(1);
-  private static final Duration STEADY = Duration.ofSeconds(4);
+  private static final Duration STEADY = Duration.ofSeconds(3);
   // Seven intervals.
   private static final int QUIET_CHECKPOINTS = 8;
 
