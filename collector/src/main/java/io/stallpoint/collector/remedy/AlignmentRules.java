@@ -166,7 +166,7 @@ final class AlignmentRules {
           && idle > 0
           && percents.stream().anyMatch(percent -> percent > 50)) {
         p.advise(
-            "%d of the %d subtasks of '%s' are idle while others are saturated. Match its parallelism to its partitions, and use WatermarkStrategy.withIdleness, or idle subtasks hold watermarks back and state grows."
+            "At least %d of the %d subtasks of '%s' are idle while others are saturated. Match its parallelism to its partitions, and use WatermarkStrategy.withIdleness, or idle subtasks hold watermarks back and state grows."
                 .formatted(idle, vertex.getParallelism(), vertex.getName()),
             "A change to the job. Idle subtasks do not delay barriers themselves.");
       }

@@ -2,6 +2,7 @@ package io.stallpoint.collector.remedy;
 
 import static io.stallpoint.collector.remedy.Words.time;
 
+import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
@@ -61,7 +62,7 @@ public record Headroom(String of, long usedMs, long limitMs, String summary) {
         of,
         usedMs,
         limitMs,
-        "The longest %s was %s, %.0f%% of the %s.%s"
-            .formatted(of, time(usedMs), 100.0 * usedMs / Math.max(1, limitMs), limit, more));
+        "The longest %s was %s, %s of the %s.%s"
+            .formatted(of, time(usedMs), Units.percent(usedMs, Math.max(1, limitMs)), limit, more));
   }
 }

@@ -48,11 +48,12 @@ final class Prescription {
   /** A change of settings, with the job as it would then run. Keys go by their latest names. */
   void set(Map<String, ?> config, Replay after, String summary, String tradeOff) {
     long afterMs = after.periodMs();
-    Long measuredMs = situation.periodMs();
+    long beforeMs =
+        Math.max(Objects.requireNonNullElse(situation.periodMs(), 0L), replay.periodMs());
     boolean worthwhile =
-        measuredMs == null
+        replay.cycles().stream().noneMatch(Cycle::completed)
             || afterMs <= job.getIntervalMs()
-            || afterMs <= (1 - WORTHWHILE) * Math.max(measuredMs, replay.periodMs());
+            || afterMs <= (1 - WORTHWHILE) * beforeMs;
     (worthwhile ? cures : lesser).add(remedy(config, afterMs, summary, tradeOff));
   }
 

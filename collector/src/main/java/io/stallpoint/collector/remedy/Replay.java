@@ -90,7 +90,11 @@ record Replay(
         }
       }
       double workMs = durationMs.applyAsDouble(cycles.get(n % cycles.size()));
-      completedAt[n] = Math.max(completedAt[n - 1], Math.max(triggeredAt, acksFreeAt) + workMs);
+      // The trigger's first steps need the pool too, unless they ran before the deletes were
+      // queued.
+      double begunAt =
+          completedAt[n - 1] <= triggeredAt ? Math.max(triggeredAt, acksFreeAt) : triggeredAt;
+      completedAt[n] = Math.max(acksFreeAt, begunAt + workMs);
       acksFreeAt = Math.max(acksFreeAt, completedAt[n]) + deletes.ackWaitMs();
       poolFreeAt = Math.max(poolFreeAt, completedAt[n]) + deletes.poolMs();
       cleanedAt[n] = Math.max(poolFreeAt, completedAt[n] + deletes.discardMs());

@@ -1,12 +1,17 @@
 package io.stallpoint.collector.remedy;
 
 import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Checkpoint;
+import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.Vertex;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +39,38 @@ public record Situation(
     long fromUs,
     @Nullable Long periodMs,
     Map<Long, Map<String, Long>> chargedMs) {
+
+  public static Situation of(
+      Timeline timeline,
+      String stall,
+      String reason,
+      Blame blame,
+      long fromUs,
+      @Nullable Long periodMs) {
+    Witness jobManager = timeline.coordinator().jobManager();
+    Map<Long, Map<String, Long>> chargedMs = new HashMap<>();
+    for (Checkpoint checkpoint : timeline.checkpoints()) {
+      Map<String, Long> byStall = new HashMap<>();
+      Charge.usByStall(checkpoint.path())
+          .forEach((kind, us) -> byStall.put(kind.label(), us / 1000));
+      chargedMs.put(checkpoint.id(), byStall);
+    }
+    List<AgentRun> others =
+        timeline.facts().cluster().witnesses().stream()
+            .filter(witness -> !witness.equals(jobManager))
+            .map(Witness::run)
+            .toList();
+    return new Situation(
+        stall,
+        reason,
+        blame,
+        timeline.job(),
+        jobManager.run(),
+        others,
+        fromUs,
+        periodMs,
+        chargedMs);
+  }
 
   /** The culprit. What is not known is empty. */
   public record Blame(String process, String operator, String userFrame) {

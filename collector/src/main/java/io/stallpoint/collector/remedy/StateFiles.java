@@ -5,6 +5,7 @@ import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.StorageUse;
 import io.stallpoint.wire.Vertex;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,12 +16,12 @@ import java.util.stream.Collectors;
  * The state files of one checkpoint.
  *
  * @param subtasks those that a TaskManager's agent saw, or else estimates from acknowledgements
- * @param scale all subtasks over those listed
  * @param measured false for estimates, whose sizes are upper bounds
  */
-record StateFiles(List<Subtask> subtasks, double scale, boolean measured) {
+record StateFiles(List<Subtask> subtasks, boolean measured) {
 
-  record Subtask(long files, long bytes, long largestBytes, long uploadMs) {
+  /** Of a wide job only some subtasks are on record, and each stands for {@code weight} of them. */
+  record Subtask(long files, long bytes, long largestBytes, long uploadMs, double weight) {
 
     /** The most files that can be larger than this, given only their sum and the largest. */
     long filesOver(long limitBytes) {
@@ -54,6 +55,15 @@ record StateFiles(List<Subtask> subtasks, double scale, boolean measured) {
     if (fullest.isEmpty()) {
       return estimate(situation, cycles);
     }
+    Map<String, Long> seen =
+        fullest.get().stream()
+            .collect(
+                Collectors.groupingBy(span -> span.getTask().getVertex(), Collectors.counting()));
+    Map<String, Double> weights = new HashMap<>();
+    for (Vertex vertex : situation.job().getVerticesList()) {
+      weights.put(
+          vertex.getId(), (double) vertex.getParallelism() / seen.getOrDefault(vertex.getId(), 1L));
+    }
     List<Subtask> subtasks = new ArrayList<>();
     for (Span span : fullest.get()) {
       StorageUse use = span.getStorage();
@@ -63,11 +73,11 @@ record StateFiles(List<Subtask> subtasks, double scale, boolean measured) {
                 use.getFilesWritten(),
                 use.getBytesWritten(),
                 use.getLargestFileBytes(),
-                situation.lengthMs(span)));
+                situation.lengthMs(span),
+                weights.getOrDefault(span.getTask().getVertex(), 1.0)));
       }
     }
-    double all = situation.job().getVerticesList().stream().mapToInt(Vertex::getParallelism).sum();
-    return new StateFiles(subtasks, Math.max(1, all / fullest.get().size()), true);
+    return new StateFiles(subtasks, true);
   }
 
   /** Without agents in the TaskManagers: the files that discards met, spread over the subtasks. */
@@ -87,11 +97,11 @@ record StateFiles(List<Subtask> subtasks, double scale, boolean measured) {
             .max()
             .orElse(0);
     if (files <= 0 || sizes.isEmpty()) {
-      return new StateFiles(List.of(), 1, false);
+      return new StateFiles(List.of(), false);
     }
     long each = (files + sizes.size() - 1) / sizes.size();
     return new StateFiles(
-        sizes.stream().map(bytes -> new Subtask(each, bytes, bytes, 1)).toList(), 1, false);
+        sizes.stream().map(bytes -> new Subtask(each, bytes, bytes, 1, 1)).toList(), false);
   }
 
   long count() {
@@ -107,7 +117,8 @@ record StateFiles(List<Subtask> subtasks, double scale, boolean measured) {
   }
 
   long total(ToLongFunction<Subtask> part) {
-    return Math.round(scale * subtasks.stream().mapToLong(part).sum());
+    return Math.round(
+        subtasks.stream().mapToDouble(each -> each.weight() * part.applyAsLong(each)).sum());
   }
 
   long most(ToLongFunction<Subtask> part) {

@@ -4,7 +4,6 @@ import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.config.S3Plugin;
 import io.stallpoint.collector.config.S3Plugin.Tunable;
 import io.stallpoint.collector.config.Settings;
-import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.StorageUse;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Remedies for an S3 client that waits for connections or is throttled. */
@@ -102,16 +102,11 @@ final class StorageRules {
   }
 
   static long mostSubtasksInAProcess(Prescription p) {
-    long most = 1;
-    for (AgentRun run : p.situation.others()) {
-      long subtasks =
-          p.situation
-              .spans(run, Stage.UPLOAD)
-              .map(span -> span.getTask().toBuilder().clearAttempt().build())
-              .distinct()
-              .count();
-      most = Math.max(most, subtasks);
-    }
-    return most;
+    Map<Integer, Long> byLocation =
+        p.job.getVerticesList().stream()
+            .flatMap(vertex -> vertex.getLocationsList().stream())
+            .filter(location -> location > 0)
+            .collect(Collectors.groupingBy(location -> location, Collectors.counting()));
+    return byLocation.values().stream().max(Long::compare).orElse(1L);
   }
 }

@@ -36,6 +36,7 @@ final class JobRows {
         timeline.completedDuring(timeline.range()).stream().mapToLong(Checkpoint::endUs).max();
     List<Checkpoint> numbered =
         timeline.checkpoints().stream().filter(checkpoint -> checkpoint.id() != 0).toList();
+    AdviceRows advice = new AdviceRows(diagnosis);
     return new Report.Job(
         job.getId(),
         job.getName(),
@@ -47,7 +48,7 @@ final class JobRows {
         periodUs.isPresent() ? ms(periodUs.getAsLong()) : null,
         lastCompletedUs.isPresent() ? ms(lastCompletedUs.getAsLong()) : null,
         timeline.cleanupBacklog(),
-        verdict(diagnosis),
+        verdict(diagnosis, advice),
         culprit(diagnosis.bottleneck()),
         ledgerMs(Charge.usByStall(timeline.chargesDuring(diagnosis.window()))),
         diagnosis.waiting().stream().map(JobRows::waiting).toList(),
@@ -57,9 +58,9 @@ final class JobRows {
             .skip(Math.max(0, numbered.size() - LATEST_CHECKPOINTS))
             .map(checkpoint -> checkpoint(timeline, checkpoint))
             .toList(),
-        List.of(),
-        List.of(),
-        Map.of());
+        advice.headroom(),
+        advice.findings(),
+        advice.settings());
   }
 
   /** A job that only TaskManagers have told of. */
@@ -102,7 +103,7 @@ final class JobRows {
         Map.of());
   }
 
-  private static Report.Verdict verdict(Diagnosis diagnosis) {
+  private static Report.Verdict verdict(Diagnosis diagnosis, AdviceRows advice) {
     Episode episode = diagnosis.verdict();
     List<Cause> causes = episode == null ? List.of() : episode.causes();
     Explanation main =
@@ -122,9 +123,9 @@ final class JobRows {
                         ms(cause.winBackUs()),
                         culprit(cause.explanation().culprit())))
             .toList(),
-        List.of(),
-        List.of(),
-        List.of());
+        advice.remedies(),
+        advice.wontHelp(),
+        advice.safeRestart());
   }
 
   private static Report.Episode episode(Timeline timeline, Episode episode) {

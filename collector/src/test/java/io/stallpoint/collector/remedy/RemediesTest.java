@@ -205,6 +205,15 @@ class RemediesTest {
   }
 
   @Test
+  void letsConcurrentCheckpointsOverlap() {
+    Job job = Job.newBuilder().setIntervalMs(1000).setMaxConcurrent(3).build();
+    List<Cycle> cycles = List.of(new Cycle(1, true, 6000, Map.of(), List.of()));
+
+    assertThat(Replay.of(job, cycles, new Deletes(1, 0, 0, 10, false, false, 4, 4)).periodMs())
+        .isEqualTo(2000);
+  }
+
+  @Test
   void measuresHeadroomTightestFirst() {
     sketch.deleteMs = 10;
 

@@ -14,6 +14,7 @@ import io.stallpoint.wire.Task;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.Vitals;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +78,10 @@ final class Sketch {
         }
         tasks.add(
             span(Stage.UPLOAD, id, 5000)
-                .setTask(Task.newBuilder().setSubtask(subtask))
+                .setTask(
+                    Task.newBuilder()
+                        .setVertex(subtask < parallelism ? "b" : "a")
+                        .setSubtask(subtask % parallelism))
                 .setStorage(use)
                 .build());
       }
@@ -86,11 +90,17 @@ final class Sketch {
     }
     Job built =
         job.clone()
-            .addVertices(Vertex.newBuilder().setId("a").setName("feed").setParallelism(parallelism))
+            .addVertices(
+                Vertex.newBuilder()
+                    .setId("a")
+                    .setName("feed")
+                    .addAllLocations(Collections.nCopies(parallelism, 1))
+                    .setParallelism(parallelism))
             .addVertices(
                 Vertex.newBuilder()
                     .setId("b")
                     .setName("enrich -> ledger")
+                    .addAllLocations(Collections.nCopies(parallelism, 1))
                     .setParallelism(parallelism)
                     .addInputs(Input.newBuilder().setVertex("a").setPointwise(forward)))
             .build();

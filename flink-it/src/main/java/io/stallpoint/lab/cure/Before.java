@@ -17,21 +17,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The JSON report of a scenario that has had no remedy yet. */
-final class Before {
+/** The job in the JSON report of a scenario that has had no remedy yet, and its period. */
+record Before(JsonNode job, double periodMs) {
   private static final Path RECORDINGS =
       Project.ROOT.resolve("collector/src/test/resources/recordings");
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private Before() {}
-
-  static Reading read(String name, boolean preferRecording) throws Exception {
+  static Before of(String name, boolean preferRecording) throws Exception {
     Path recording = RECORDINGS.resolve(name + ".zip");
     if (preferRecording && Files.exists(recording)) {
-      return replay(recording, Folder.fresh(name + "-recorded"));
+      JsonNode job = replay(recording, Folder.fresh(name + "-recorded")).job();
+      return new Before(job, job.path("periodMs").asDouble(Double.NaN));
     }
     try (Run run = Run.start(Curable.named(name))) {
-      return run.awaitVerdict().reading();
+      JsonNode job = run.awaitVerdict().reading().job();
+      return new Before(
+          job, job.has("lastCompletedAtMs") ? Period.measureMs(run, 1, 2) : Double.NaN);
     }
   }
 

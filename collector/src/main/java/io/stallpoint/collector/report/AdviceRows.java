@@ -1,0 +1,95 @@
+package io.stallpoint.collector.report;
+
+import io.stallpoint.collector.config.Finding;
+import io.stallpoint.collector.diagnose.Culprit;
+import io.stallpoint.collector.diagnose.Diagnosis;
+import io.stallpoint.collector.diagnose.DominantStack;
+import io.stallpoint.collector.diagnose.Episode;
+import io.stallpoint.collector.diagnose.Explanation;
+import io.stallpoint.collector.diagnose.Reason;
+import io.stallpoint.collector.remedy.Advice;
+import io.stallpoint.collector.remedy.Headroom;
+import io.stallpoint.collector.remedy.Remedies;
+import io.stallpoint.collector.remedy.Setup;
+import io.stallpoint.collector.remedy.Situation;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the advice for a diagnosis into the report's shape. */
+final class AdviceRows {
+  private final Situation situation;
+  private final Setup setup;
+  private final Advice advice;
+
+  AdviceRows(Diagnosis diagnosis) {
+    Episode episode = diagnosis.verdict();
+    Explanation main = episode == null ? null : episode.main().explanation();
+    Reason reason = main == null ? null : main.reason();
+    OptionalLong periodUs = diagnosis.timeline().periodUs(diagnosis.window());
+    situation =
+        Situation.of(
+            diagnosis.timeline(),
+            diagnosis.stall(),
+            reason == null ? "" : reason.label(),
+            blame(main == null ? null : main.culprit()),
+            diagnosis.window().startUs(),
+            periodUs.isPresent() ? periodUs.getAsLong() / 1000 : null);
+    setup = new Setup(situation.job(), situation.jobManager().context(), situation.others());
+    advice =
+        episode == null ? new Advice(List.of(), List.of(), List.of()) : Remedies.advise(situation);
+  }
+
+  List<Report.Remedy> remedies() {
+    return advice.remedies().stream()
+        .map(
+            each ->
+                new Report.Remedy(
+                    each.summary(),
+                    each.tradeOff(),
+                    each.config().isEmpty() ? null : each.config(),
+                    null,
+                    each.predictedPeriodMs()))
+        .toList();
+  }
+
+  List<Report.WontHelp> wontHelp() {
+    return advice.wontHelp().stream()
+        .map(each -> new Report.WontHelp(each.change(), each.why(), each.losesData()))
+        .toList();
+  }
+
+  List<String> safeRestart() {
+    return advice.safeRestart();
+  }
+
+  List<Report.Headroom> headroom() {
+    if (!situation.stall().equals("none")) {
+      return List.of();
+    }
+    return Headroom.measure(situation).stream()
+        .map(each -> new Report.Headroom(each.of(), each.usedMs(), each.limitMs(), each.summary()))
+        .toList();
+  }
+
+  List<Finding> findings() {
+    return setup.findings();
+  }
+
+  Map<String, String> settings() {
+    return setup.inForce();
+  }
+
+  private static Situation.Blame blame(@Nullable Culprit culprit) {
+    if (culprit == null) {
+      return new Situation.Blame("", "", "");
+    }
+    DominantStack stack = culprit.stack();
+    return new Situation.Blame(
+        culprit.process(),
+        Objects.requireNonNullElse(culprit.operator(), ""),
+        Objects.requireNonNullElse(stack == null ? null : stack.userFrame(), ""));
+  }
+}

@@ -1,0 +1,81 @@
+package io.stallpoint.collector.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stallpoint.collector.Recordings;
+import io.stallpoint.collector.config.Catalogue;
+import io.stallpoint.collector.config.Finding;
+import io.stallpoint.collector.config.FlinkVersion;
+import io.stallpoint.collector.report.Report.Job;
+import io.stallpoint.collector.report.Report.Remedy;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Advice on the lab's recordings of real clusters. */
+class RecordedAdviceTest {
+
+  private static Job job(String recording) {
+    String id = Recordings.expected(recording).path("jobId").asText();
+    return Reports.assemble(Recordings.evidence(recording)).jobs().stream()
+        .filter(job -> job.id().equals(id))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "deletion, state.storage.fs.memory-threshold",
+    "crowded-pool, jobmanager.io-pool.size",
+    "upload, state.storage.fs.memory-threshold",
+    "throttled, state.storage.fs.memory-threshold",
+    "pool, presto.s3.max-connections",
+    "alignment, execution.checkpointing.unaligned.enabled"
+  })
+  void leadsWithTheSettingThatRestoresTheSchedule(String recording, String key) {
+    Job job = job(recording);
+    Remedy first = job.verdict().remedies().get(0);
+
+    assertThat(first.config()).containsOnlyKeys(key);
+    assertThat(first.predictedPeriodMs()).isEqualTo(job.intervalMs());
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.stallpoint.collector.Recordings#names")
+  void advisesOnEveryStallWithKeysThatExistAndFindsNoErrorInTheLabsSettings(String recording) {
+    Job job = job(recording);
+    Catalogue catalogue =
+        FlinkVersion.parse(job.settings().get("flink.version"))
+            .flatMap(Catalogue::of)
+            .orElseThrow();
+    List<Remedy> remedies = job.verdict().remedies();
+
+    assertThat(remedies.isEmpty())
+        .isEqualTo(Set.of("none", "unknown").contains(job.verdict().stall()));
+    assertThat(remedies)
+        .filteredOn(remedy -> remedy.config() != null)
+        .flatMap(remedy -> remedy.config().keySet())
+        .allMatch(catalogue::knows);
+    assertThat(job.findings()).noneMatch(finding -> finding.severity() == Finding.Severity.ERROR);
+  }
+
+  @Test
+  void pointsAtAHangAndOffersNoLongerTimeout() {
+    assertThat(job("hang").verdict().remedies())
+        .singleElement()
+        .extracting(Remedy::summary)
+        .asString()
+        .contains("com.acme.Ledger.flush");
+  }
+
+  @Test
+  void givesAHealthyJobItsHeadroom() {
+    assertThat(job("healthy").headroom())
+        .allMatch(headroom -> headroom.usedMs() < headroom.limitMs())
+        .extracting(Report.Headroom::of)
+        .containsExactlyInAnyOrder("cleanup", "upload", "duration");
+  }
+}

@@ -1,0 +1,48 @@
+package io.stallpoint.lab.cure;
+
+import static org.awaitility.Awaitility.await;
+
+import io.stallpoint.lab.cluster.FlinkRest.Checkpoint;
+import io.stallpoint.lab.scenario.Run;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Measures the mean time between completed checkpoints from Flink's own history. */
+final class Period {
+  private static final Duration PATIENCE = Duration.ofSeconds(75);
+
+  private Period() {}
+
+  /** Waits for the checkpoints that it takes. NaN if too few complete. */
+  static double measureMs(Run run, int maxConcurrent, int leastGaps) {
+    // The cleanup gate lets checkpoints through in bursts of this many, so measure whole bursts,
+    // and only once the first discards have had their chance to close it.
+    int burst = maxConcurrent + 1;
+    int first = burst + 3;
+    int gaps = burst * ((leastGaps + burst - 1) / burst);
+    Instant deadline = Instant.now().plus(PATIENCE);
+    List<Long> completedAtMs =
+        await()
+            .forever()
+            .pollInterval(Duration.ofMillis(500))
+            .pollInSameThread()
+            .ignoreExceptionsMatching(
+                e -> e instanceof IOException && Instant.now().isBefore(deadline))
+            .until(
+                () -> completedAtMs(run),
+                all -> all.size() > first + gaps || Instant.now().isAfter(deadline));
+    int last = Math.min(first + gaps, completedAtMs.size() - 1);
+    return last > first
+        ? (double) (completedAtMs.get(last) - completedAtMs.get(first)) / (last - first)
+        : Double.NaN;
+  }
+
+  private static List<Long> completedAtMs(Run run) throws IOException, InterruptedException {
+    return run.flink().checkpoints(run.jobId()).stream()
+        .filter(Checkpoint::isCompleted)
+        .map(checkpoint -> checkpoint.triggeredAtMs() + checkpoint.durationMs())
+        .toList();
+  }
+}
