@@ -101,13 +101,21 @@ public final class AttachCommand {
 
   private static String advice(JvmProcess process, File jar, String problem) {
     String then = System.lineSeparator() + "  ";
+    String allowLoading = "Restart it with -XX:+EnableDynamicAgentLoading, or with -javaagent.";
     if (problem.contains("EnableDynamicAgentLoading")) {
-      return then + "Restart it with -XX:+EnableDynamicAgentLoading, or with -javaagent.";
+      return then + allowLoading;
     }
     if (process.belongsToAnotherUser()) {
       return then + process.asItsUser();
     }
-    return then + "Run this in the process's own container, where it can read " + jar + ".";
+    // Without the attach module, the JVM's reason for a refusal is lost.
+    return then
+        + "Run this in the process's own container, where it can read "
+        + jar
+        + "."
+        + then
+        + "If its Java is 21 or later, dynamic loading may be off. "
+        + allowLoading;
   }
 
   private static long pid(String text) {

@@ -96,11 +96,10 @@ final class JvmProcess {
       return "process " + pid + " is not a JVM; run 'attach' without a PID to list Flink's";
     }
     boolean handlesQuit = (Long.parseUnsignedLong(status("SigCgt"), 16) >> (SIGQUIT - 1) & 1) == 1;
-    if (arguments().contains("-XX:+DisableAttachMechanism")
-        || (!handlesQuit && !arguments().contains("-Xrs"))) {
+    if (arguments().contains("-XX:+DisableAttachMechanism") || !handlesQuit) {
       return "process "
           + pid
-          + " does not accept attaching (-XX:+DisableAttachMechanism, or it is still starting);"
+          + " does not accept attaching (-XX:+DisableAttachMechanism, -Xrs, or it is still starting);"
           + " start it with -javaagent instead";
     }
     return null;

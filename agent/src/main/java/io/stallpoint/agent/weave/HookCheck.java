@@ -30,8 +30,7 @@ final class HookCheck {
     for (Hook hook : declared.hooks()) {
       Shape shape = hook.isOptional() ? null : require(hook.type());
       if (shape != null && shape.watchedBy(hook).isEmpty()) {
-        String arity = hook.arity() == Hook.ANY_ARITY ? "" : " of arity " + hook.arity();
-        problems.add("no method " + TypeName.simple(shape.name) + "." + hook.method() + arity);
+        problems.add(noMethod(shape, hook));
       }
     }
     for (Member<?> member : declared.members()) {
@@ -48,6 +47,11 @@ final class HookCheck {
   /** The library that the group is about is not here at all. */
   boolean isAbsent() {
     return !anyRequiredTypePresent && !absentTypes.isEmpty();
+  }
+
+  static String noMethod(Shape shape, Hook hook) {
+    String arity = hook.arity() == Hook.ANY_ARITY ? "" : " of arity " + hook.arity();
+    return "no method " + TypeName.simple(shape.name) + "." + hook.method() + arity;
   }
 
   private @Nullable Shape find(String type) {

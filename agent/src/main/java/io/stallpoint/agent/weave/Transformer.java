@@ -129,10 +129,14 @@ public final class Transformer implements ClassFileTransformer {
     Plan plan = new Plan(shape);
     Set<Group> planned = new HashSet<>();
     for (Site site : sites) {
-      if (admitted.contains(site.group)
-          && site.type.matches(shape.name)
-          && plan.add(site.id, site.hook)) {
+      if (!admitted.contains(site.group) || !site.type.matches(shape.name)) {
+        continue;
+      }
+      if (plan.add(site.id, site.hook)) {
         planned.add(site.group);
+      } else if (!site.hook.isOptional()) {
+        // The class is not what its file promised, and others of its group may be woven already.
+        site.group.turnOff(HookCheck.noMethod(shape, site.hook));
       }
     }
     if (planned.isEmpty()) {

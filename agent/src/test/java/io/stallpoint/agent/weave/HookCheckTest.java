@@ -120,6 +120,24 @@ class HookCheckTest {
   }
 
   @Test
+  void aMismatchFoundLateSilencesWhatIsAlreadyWoven() throws Exception {
+    try (Rig rig =
+        new Rig(
+            hooks -> {
+              hooks.method(HOST, "divide").before(seen::add);
+              hooks.method(BASE, "<init>");
+            })) {
+      WeavingLoader loader = new WeavingLoader().with(Host.class);
+      Class<?> host = rig.loadHost(loader);
+      divide(host, 6, 3);
+      loader.with(Host.Base.class, method("<init>", -1)).define(BASE, rig.transformer);
+      divide(host, 6, 3);
+      assertThat(seen).hasSize(1);
+      assertThat(rig.status().getState()).isEqualTo(State.MISMATCH);
+    }
+  }
+
+  @Test
   void compiledReferencesToFlinkMustResolve() throws Exception {
     Class<?> type = PendingCheckpoint.class;
     String missing = "no public PendingCheckpoint.getCheckpointID of type ()J";

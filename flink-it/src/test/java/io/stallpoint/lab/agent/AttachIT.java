@@ -74,6 +74,7 @@ class AttachIT {
 
   @Test
   void saysWhyAJvmWillNotHaveIt() throws Exception {
+    assertRefusedBy(Program.host(FLINK, "-Xrs"), "with -javaagent instead");
     assertRefusedBy(Program.host(null), "Flink is not on this JVM's class path");
     assertRefusedBy(Program.host(FLINK, "-XX:+DisableAttachMechanism"), "with -javaagent instead");
     assertRefusedBy(
