@@ -80,7 +80,7 @@ public final class Journal implements FactSource {
         entry.sent = span;
         entry.sentAtUs = nowUs;
       }
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError e) {
       health.countHookError(e);
     }
     if (!open) {

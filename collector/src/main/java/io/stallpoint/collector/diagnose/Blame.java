@@ -17,14 +17,14 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Narrows a case down to an operator, and tells one slow subtask from a slow operator and from one
- * bad TaskManager, by comparing the subtask with its siblings.
+ * bad TaskManager or host, by comparing the subtask with its siblings.
  *
  * @param origin the subtask that was waited for longest, even where it is only one of many
  * @param spread a sentence on the siblings; empty if there are none to compare with
@@ -52,23 +52,20 @@ record Blame(Culprit culprit, Origin origin, String spread) {
     }
     List<Subtask> siblings = whole.graph().subtasks(subtask.vertex());
     List<Subtask> slow = slow(ofOperator, origin, subtask, siblings);
-    long atUs = whole.window().endUs();
-    Predicate<Subtask> sameProcess =
-        other -> whole.facts().processOf(other, atUs).equals(origin.process());
-    long neighbours = siblings.stream().filter(sameProcess).count();
-    boolean badProcess =
-        slow.size() > 1
-            && neighbours < siblings.size()
-            && slow.stream().allMatch(sameProcess)
-            && slow.size() * 2L > neighbours;
-    if (badProcess) {
-      String spread =
-          "Only its "
-              + slow.size()
-              + " subtasks on "
-              + origin.process()
-              + " are slow, so look at that TaskManager and its host.";
-      return new Blame(culprit.at(operator, null), origin, spread);
+    Function<Subtask, String> process =
+        task -> whole.facts().processOf(task, whole.window().endUs());
+    Function<Subtask, String> host =
+        process.andThen(name -> Objects.toString(whole.facts().hostOf(name), ""));
+    for (Function<Subtask, String> place : List.of(process, host)) {
+      if (isConfined(slow, siblings, place)) {
+        String spread =
+            "Only its "
+                + slow.size()
+                + " subtasks on "
+                + place.apply(subtask)
+                + " are slow, so look at that machine and not at the code.";
+        return new Blame(culprit.at(operator, null), origin, spread);
+      }
     }
     if (slow.size() > 1 && slow.size() * 2 >= siblings.size()) {
       return new Blame(
@@ -82,6 +79,16 @@ record Blame(Culprit culprit, Origin origin, String spread) {
     String spread =
         slow.size() == 1 && siblings.size() > 1 ? "Its other subtasks are not slow." : "";
     return new Blame(culprit.at(operator, subtask.index()), origin, spread);
+  }
+
+  /** Most subtasks in one place are slow, and those elsewhere are not. */
+  private static boolean isConfined(
+      List<Subtask> slow, List<Subtask> siblings, Function<Subtask, String> place) {
+    if (slow.size() < 2 || slow.stream().map(place).distinct().count() > 1) {
+      return false;
+    }
+    long there = siblings.stream().map(place).filter(place.apply(slow.get(0))::equals).count();
+    return there < siblings.size() && slow.size() * 2L > there;
   }
 
   /** Empty if nothing is known to compare by. */

@@ -18,6 +18,11 @@ record StorageWork(StorageUse use, long stepsUs, int steps) {
 
   private static final long MEGABYTE = 1_000_000;
 
+  /**
+   * A step that moves this much from start to end is not held up, whatever its requests look like.
+   */
+  private static final long BRISK_MEGABYTES_PER_SECOND = 5;
+
   /** With fewer files than this a step is not slow because of their number. */
   private static final int MANY_FILES = 8;
 
@@ -83,11 +88,16 @@ record StorageWork(StorageUse use, long stepsUs, int steps) {
     long writes = s3 ? use.getPuts() - use.getSmallPuts() : use.getFilesWritten();
     long writeUs = s3 ? use.getPutUs() - use.getSmallPutUs() : use.getFileSystemUs();
     long bytes = s3 ? use.getPutBytes() : use.getBytesWritten();
+    if (bytes / steps >= 4 * MEGABYTE && bytes >= BRISK_MEGABYTES_PER_SECOND * stepsUs) {
+      return true;
+    }
     if (writes <= 0 || writeUs * 2 < (s3 ? use.getCallUs() : 0)) {
       return false;
     }
     boolean smallOnesAsSlow =
-        use.getSmallPuts() > 0 && use.getSmallPutUs() / use.getSmallPuts() * 2 >= writeUs / writes;
+        use.getSmallPuts() > 0
+            && use.getSmallPutUs() / use.getSmallPuts()
+                >= Math.max(SLOW_REQUEST_US, writeUs / writes / 2);
     double megabytesPerSecond = (double) bytes / Math.max(1, writeUs);
     // Big parts that go up side by side share the link, so each may be slower.
     double fairRate = bytes / writes >= 4 * MEGABYTE ? 0.25 : 1;

@@ -57,7 +57,10 @@ final class UploadRule {
               blame.spread());
     }
     if (work.contention() != null) {
-      return Explanation.of(work.contention(), culprit, head, work.sentence(), blame.spread());
+      // Which subtask loses in the contention for S3 or for a connection is chance.
+      Culprit anySubtask = culprit.at(culprit.operator(), null);
+      String slowest = "The slowest upload of a checkpoint " + uploads.stepLength() + ".";
+      return Explanation.of(work.contention(), anySubtask, slowest, work.sentence());
     }
     if (work.isTransfer()) {
       return Explanation.of(

@@ -75,9 +75,13 @@ public final class Cluster {
             arrivedAtUs == null ? atMostUs : Math.min(atMostUs, arrivedAtUs - span.getStartUs());
       }
     }
-    return atLeastUs > NOTICEABLE_SKEW_US
-        ? atLeastUs
-        : atMostUs < -NOTICEABLE_SKEW_US ? Math.max(atLeastUs, Math.min(atMostUs, 0)) : 0;
+    boolean behind = atLeastUs > NOTICEABLE_SKEW_US;
+    boolean ahead = atMostUs < -NOTICEABLE_SKEW_US;
+    if (!behind && !ahead) {
+      return 0;
+    }
+    // Only the last acknowledgement's arrival is known, so the trigger gives the tighter bound.
+    return atLeastUs == Long.MIN_VALUE ? atMostUs : atLeastUs;
   }
 
   private static String key(Stage stage, Span span) {

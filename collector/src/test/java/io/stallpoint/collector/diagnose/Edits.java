@@ -1,0 +1,116 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Role;
+import io.stallpoint.wire.Span;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Changes a recording into one that real life could have made. */
+final class Edits {
+  private Edits() {}
+
+  static boolean isJobManager(AgentRun run) {
+    return run.context().getRole() == Role.JOBMANAGER;
+  }
+
+  static Evidence only(Evidence evidence, Predicate<AgentRun> kept) {
+    return new Evidence(
+        evidence.fromUs(), evidence.untilUs(), evidence.runs().stream().filter(kept).toList());
+  }
+
+  static Evidence map(Evidence evidence, UnaryOperator<AgentRun> edit) {
+    return new Evidence(
+        evidence.fromUs(), evidence.untilUs(), evidence.runs().stream().map(edit).toList());
+  }
+
+  static AgentRun inCluster(AgentRun run, String cluster) {
+    return copy(run, run.context().toBuilder().setCluster(cluster).build(), us -> us, 1);
+  }
+
+  /** An agent that never reached a collector, on a host whose clock is wrong. */
+  static AgentRun skewed(AgentRun run, long byUs) {
+    return copy(run, run.context(), us -> us + byUs, 1);
+  }
+
+  /** The same events, with every duration and setting multiplied. */
+  static Evidence stretched(Evidence evidence, int factor) {
+    long endUs = evidence.untilUs();
+    LongUnaryOperator at = us -> endUs + (us - endUs) * factor;
+    return new Evidence(
+        at.applyAsLong(evidence.fromUs()),
+        endUs,
+        evidence.runs().stream().map(run -> copy(run, run.context(), at, factor)).toList());
+  }
+
+  private static AgentRun copy(AgentRun run, Context context, LongUnaryOperator move, int factor) {
+    LongUnaryOperator at = us -> us == 0 ? 0 : move.applyAsLong(us);
+    return new AgentRun(
+        run.incarnation(),
+        context.toBuilder().setStartedAtUs(at.applyAsLong(context.getStartedAtUs())).build(),
+        0,
+        false,
+        at.applyAsLong(run.heardUntilUs()),
+        run.ended(),
+        run.dropped(),
+        run.hookErrors(),
+        run.gaps(),
+        run.jobs().stream()
+            .map(
+                job ->
+                    job.toBuilder()
+                        .setSeenAtUs(at.applyAsLong(job.getSeenAtUs()))
+                        .setIntervalMs(job.getIntervalMs() * factor)
+                        .setTimeoutMs(job.getTimeoutMs() * factor)
+                        .build())
+            .toList(),
+        run.spans().stream().map(span -> copy(span, at, factor)).toList(),
+        run.acks(),
+        run.requests(),
+        run.loads().stream()
+            .map(
+                load ->
+                    load.toBuilder()
+                        .setStartUs(at.applyAsLong(load.getStartUs()))
+                        .setEndUs(at.applyAsLong(load.getEndUs()))
+                        .build())
+            .toList(),
+        run.stacks().stream()
+            .map(
+                s ->
+                    s.toBuilder()
+                        .setFirstAtUs(at.applyAsLong(s.getFirstAtUs()))
+                        .setLastAtUs(at.applyAsLong(s.getLastAtUs()))
+                        .build())
+            .toList(),
+        run.pauses().stream()
+            .map(
+                pause ->
+                    pause.toBuilder()
+                        .setStartUs(at.applyAsLong(pause.getStartUs()))
+                        .setEndUs(at.applyAsLong(pause.getEndUs()))
+                        .build())
+            .toList(),
+        run.vitals());
+  }
+
+  private static Span copy(Span span, LongUnaryOperator at, int factor) {
+    Span.Builder moved =
+        span.toBuilder()
+            .setQueuedAtUs(at.applyAsLong(span.getQueuedAtUs()))
+            .setStartUs(at.applyAsLong(span.getStartUs()))
+            .setEndUs(at.applyAsLong(span.getEndUs()));
+    if (span.hasTrigger()) {
+      moved.setTrigger(
+          span.getTrigger().toBuilder().setIntervalMs(span.getTrigger().getIntervalMs() * factor));
+    }
+    if (span.hasCleanup()) {
+      moved.setCleanup(
+          span.getCleanup().toBuilder().setBusyUs(span.getCleanup().getBusyUs() * factor));
+    }
+    return moved.build();
+  }
+}
