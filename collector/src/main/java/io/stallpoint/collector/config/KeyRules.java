@@ -3,6 +3,7 @@ package io.stallpoint.collector.config;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -46,13 +47,18 @@ final class KeyRules {
   /** Nobody reads more suggestions than this, and each costs a pass over the catalogue. */
   private static final int MOST_SEARCHES = 500;
 
+  /** Built once for each version, because every report checks every job's configuration. */
+  private static final Map<Catalogue, NearestKey> INDEXES = new ConcurrentHashMap<>();
+
   private final Catalogue catalogue;
-  private final List<String> flinkKeys;
+  private final NearestKey index;
   private int searches;
 
   KeyRules(Catalogue catalogue) {
     this.catalogue = catalogue;
-    this.flinkKeys = catalogue.keys().stream().filter(KeyRules::inFlinkNamespace).toList();
+    this.index =
+        INDEXES.computeIfAbsent(
+            catalogue, of -> new NearestKey(of.keys().stream().filter(KeyRules::inFlinkNamespace)));
   }
 
   Optional<Finding> check(Setting setting) {
@@ -108,13 +114,13 @@ final class KeyRules {
   }
 
   private Optional<String> lookalike(String key) {
-    return NearestKey.byTypo(key, candidates())
-        .or(() -> NearestKey.byWords(key, candidates()))
-        .flatMap(catalogue::spell);
+    return searches > MOST_SEARCHES
+        ? Optional.empty()
+        : index.lookalike(key).flatMap(catalogue::spell);
   }
 
   private Stream<String> candidates() {
-    return searches > MOST_SEARCHES ? Stream.empty() : flinkKeys.stream();
+    return searches > MOST_SEARCHES ? Stream.empty() : index.realKeys();
   }
 
   /** An option that is a map can also be written as one key for each entry. */

@@ -69,6 +69,7 @@ record Replay(
     if (cycles.isEmpty()) {
       return intervalMs;
     }
+    double[] durationsMs = cycles.stream().mapToDouble(durationMs).toArray();
     double[] completedAt = new double[2 * ROUNDS + 1];
     double[] cleanedAt = new double[completedAt.length];
     double dueAt = 0;
@@ -89,7 +90,7 @@ record Replay(
           dueAt = triggeredAt;
         }
       }
-      double workMs = durationMs.applyAsDouble(cycles.get(n % cycles.size()));
+      double workMs = durationsMs[n % durationsMs.length];
       // The trigger's first steps need the pool too, unless they ran before the deletes were
       // queued.
       double begunAt =
