@@ -4,20 +4,28 @@ import io.stallpoint.collector.report.Report.Culprit;
 import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Who is to blame, and the part of the stack that matters. */
 final class Culprits {
   /** Flink SQL names an operator after its whole plan. */
   static final int NAME_CHARS = 120;
 
+  private static final String INDENT = "    ";
   private static final int INNERMOST_FRAMES = 3;
-  private static final int FRAMES_WITHOUT_USER_CODE = 8;
+  private static final int FRAMES_WITHOUT_USER_CODE = 5;
+
+  private static final Pattern PACKAGE = Pattern.compile("\\G([a-z])\\w*\\.");
 
   private Culprits() {}
 
   static void write(Page page, String title, Culprit culprit) {
-    page.heading(title);
-    page.paragraph("  ", Style.PLAIN.of(name(culprit)), Style.FAINT.of(thread(culprit)));
+    page.gap();
+    page.paragraph(
+        "",
+        Style.HEADING.of(title + " "),
+        Style.PLAIN.of(name(culprit)),
+        Style.FAINT.of(thread(culprit)));
     List<String> stack = culprit.stack() == null ? List.of() : culprit.stack();
     int user = culprit.userFrame() == null ? -1 : stack.indexOf(culprit.userFrame());
     int next = 0;
@@ -71,13 +79,16 @@ final class Culprits {
     if (users) {
       page.line("  > ", Style.DOUBTFUL_HEADING.of(frame), Style.DOUBTFUL.of("  <- your code"));
     } else {
-      page.line("    ", (noneIsUsers ? Style.PLAIN : Style.FAINT).of(frame));
+      // As loggers do: o.a.f.Task.run(Task.java:1).
+      boolean fits = frame.length() + INDENT.length() <= page.terminal().columns();
+      String shown = fits ? frame : PACKAGE.matcher(frame).replaceAll("$1.");
+      page.line(INDENT, (noneIsUsers ? Style.PLAIN : Style.FAINT).of(shown));
     }
   }
 
   private static void omitted(Page page, int frames) {
     if (frames > 0) {
-      page.line("    ", Style.FAINT.of("... " + Units.count(frames, "frame", "frames")));
+      page.line(INDENT, Style.FAINT.of("... " + Units.count(frames, "frame", "frames")));
     }
   }
 }

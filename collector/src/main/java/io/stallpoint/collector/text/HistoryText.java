@@ -25,10 +25,16 @@ final class HistoryText {
     if (totalMs == 0) {
       return;
     }
-    boolean stalled = job.episodes().stream().anyMatch(episode -> episode.endAtMs() == null);
+    String period =
+        job.episodes().stream()
+            .filter(episode -> episode.endAtMs() == null)
+            .map(
+                episode ->
+                    "since the trouble began at " + Units.time(episode.startAtMs(), job.asOfAtMs()))
+            .findAny()
+            .orElse("in all");
     page.heading(
-        "Where the time went",
-        "(" + Units.duration(totalMs) + (stalled ? " in this episode)" : " of checkpointing)"));
+        "Where the time went", "(" + Units.duration(totalMs) + " of checkpointing " + period + ")");
     List<List<Piece>> rows = new ArrayList<>();
     for (Map.Entry<String, Long> entry : entries) {
       Style style = entry.getKey().equals(job.verdict().stall()) ? Style.BAD : Style.PLAIN;
@@ -78,7 +84,8 @@ final class HistoryText {
 
   static void episodes(Page page, Job job) {
     List<Episode> shown = latest(job.episodes(), EPISODES);
-    if (shown.isEmpty()) {
+    // An open one on its own is the verdict again.
+    if (shown.stream().allMatch(episode -> episode.endAtMs() == null)) {
       return;
     }
     page.heading("Episodes", ofAll(shown, job.episodes()));

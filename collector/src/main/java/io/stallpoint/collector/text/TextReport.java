@@ -67,6 +67,10 @@ public final class TextReport {
         page.line("", Style.FAINT.of("-".repeat(page.terminal().columns())));
       }
       VerdictText.headline(page, job, name(job));
+      if (job.status().equals("ended")) {
+        String at = Units.time(job.asOfAtMs(), report.untilAtMs());
+        page.paragraph("", Style.FAINT.of("The job has ended. This is how it stood at " + at + "."));
+      }
       boolean brief = several && job.verdict().stall().equals("none");
       if (!brief) {
         VerdictText.write(page, job);
@@ -93,15 +97,14 @@ public final class TextReport {
 
   private void bottleneck(Job job, Report.Culprit bottleneck) {
     Report.Culprit culprit = job.verdict().culprit();
-    if (culprit != null && Culprits.name(culprit).equals(Culprits.name(bottleneck))) {
-      page.heading("Backpressure");
-      page.paragraph("  ", Style.PLAIN.of("It starts at the culprit above."));
-    } else {
-      Culprits.write(page, "Backpressure starts at", bottleneck);
+    if (culprit == null || !Culprits.name(culprit).equals(Culprits.name(bottleneck))) {
+      Culprits.write(page, "Backpressure starts at:", bottleneck);
+    } else if (!job.verdict().stall().equals("alignment")) {
+      page.heading("Backpressure starts at the culprit too.");
     }
   }
 
-  /** With as much as it takes to tell it from the others, and to say that it is not running. */
+  /** With as much as it takes to tell it from the others. */
   private String name(Job job) {
     List<Job> namesakes = report.jobs().stream().filter(j -> j.name().equals(job.name())).toList();
     StringBuilder name = new StringBuilder(job.name().isEmpty() ? job.id() : job.name());

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The answer for one job: what is wrong, who is to blame, and what to change. */
 final class VerdictText {
-  private static final int OPERATOR_CHARS = 50;
+  private static final int OPERATOR_CHARS = 40;
+  private static final int WAITING_SUBTASKS = 3;
 
   private VerdictText() {}
 
@@ -37,7 +38,7 @@ final class VerdictText {
       page.paragraph("", Style.PLAIN.of(String.join(" ", verdict.explanation())));
     }
     if (verdict.culprit() != null) {
-      Culprits.write(page, "Culprit", verdict.culprit());
+      Culprits.write(page, "Culprit:", verdict.culprit());
     }
     waiting(page, job.waiting());
     otherCauses(page, verdict);
@@ -82,7 +83,8 @@ final class VerdictText {
               ? ""
               : " It expires in " + Units.duration(Math.max(0, expiresInMs)) + ".";
       page.paragraph("  ", Style.PLAIN.of(wait.summary()), Style.BAD.of(expiry));
-      for (Subtask subtask : wait.subtasks()) {
+      List<Subtask> shown = wait.subtasks().stream().limit(WAITING_SUBTASKS).toList();
+      for (Subtask subtask : shown) {
         page.paragraph(
             "    - ",
             Style.PLAIN.of(
@@ -95,9 +97,17 @@ final class VerdictText {
                     + (subtask.userFrame() == null ? "" : ", at ")),
             Style.DOUBTFUL.of(Objects.requireNonNullElse(subtask.userFrame(), "")));
       }
-      int more = Objects.requireNonNullElse(wait.unacknowledged(), 0) - wait.subtasks().size();
-      if (more > 0 && !wait.subtasks().isEmpty()) {
-        page.line("    - ", Style.FAINT.of("and " + Units.number(more) + " more"));
+      int more =
+          Objects.requireNonNullElse(wait.unacknowledged(), wait.subtasks().size()) - shown.size();
+      if (more > 0 && !shown.isEmpty()) {
+        page.line(
+            "    - ",
+            Style.FAINT.of(
+                "and "
+                    + Units.number(more)
+                    + " more that "
+                    + (more == 1 ? "has" : "have")
+                    + " not acknowledged"));
       }
     }
   }

@@ -1,0 +1,86 @@
+package io.stallpoint.collector;
+
+import io.stallpoint.collector.ingest.BadBatchException;
+import io.stallpoint.collector.ingest.BatchDecoder;
+import io.stallpoint.collector.ingest.Bodies;
+import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.ReportJson;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.text.Terminal;
+import io.stallpoint.collector.text.TextReport;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.spool.SpoolReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Jazzer's target. It reads the input as a spool file, a gzipped body or a plain one, and reports
+ * on whatever is accepted: one stored batch that breaks the report would break it for an hour.
+ */
+public final class Fuzzer {
+  private static final long HOUR_US = 3_600_000_000L;
+
+  private Fuzzer() {}
+
+  public static void fuzzerTestOneInput(byte[] input) throws IOException {
+    byte first = input.length == 0 ? 0 : input[0];
+    if (first == 'S') {
+      readSpool(input);
+      return;
+    }
+    try {
+      report(BatchDecoder.decode(Bodies.read(new ByteArrayInputStream(input), first == 0x1F, n -> {})));
+    } catch (BadBatchException expected) {
+      // A refusal is a fine answer.
+    }
+  }
+
+  private static void readSpool(byte[] input) throws IOException {
+    Path file = Files.write(Files.createTempFile("fuzz", ".spool"), input);
+    try (SpoolReader reader = new SpoolReader(file)) {
+      for (byte[] record = reader.next(); record != null; record = reader.next()) {
+        BatchDecoder.decode(record);
+      }
+    } catch (BadBatchException expected) {
+      // As above.
+    } catch (IOException e) {
+      if (!String.valueOf(e.getMessage()).startsWith(file.toString())) {
+        throw e;
+      }
+    } finally {
+      Files.delete(file);
+    }
+  }
+
+  private static void report(Batch batch) {
+    long sealedAtUs = batch.getSealedAtUs();
+    AgentRun run =
+        new AgentRun(
+            batch.getIncarnation(),
+            batch.getContext(),
+            0,
+            true,
+            sealedAtUs,
+            batch.getLast(),
+            batch.getDropped(),
+            batch.getHookErrors(),
+            List.of(),
+            batch.getJobsList(),
+            batch.getSpansList(),
+            batch.getAcksList(),
+            batch.getRequestsList(),
+            batch.getLoadsList(),
+            batch.getStacksList(),
+            batch.getPausesList(),
+            batch.getVitals());
+    Report report =
+        Reports.assemble(new Evidence(Math.max(0, sealedAtUs - HOUR_US), sealedAtUs, List.of(run)));
+    ReportJson.compact(report);
+    TextReport.render(report, Terminal.PIPE);
+  }
+}
