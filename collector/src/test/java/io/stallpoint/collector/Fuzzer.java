@@ -34,7 +34,9 @@ public final class Fuzzer {
       return;
     }
     try {
-      report(BatchDecoder.decode(Bodies.read(new ByteArrayInputStream(input), first == 0x1F, n -> {})));
+      report(
+          BatchDecoder.decode(
+              Bodies.read(new ByteArrayInputStream(input), first == 0x1F, n -> {})));
     } catch (BadBatchException expected) {
       // A refusal is a fine answer.
     }

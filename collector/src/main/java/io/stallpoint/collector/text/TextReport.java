@@ -69,7 +69,8 @@ public final class TextReport {
       VerdictText.headline(page, job, name(job));
       if (job.status().equals("ended")) {
         String at = Units.time(job.asOfAtMs(), report.untilAtMs());
-        page.paragraph("", Style.FAINT.of("The job has ended. This is how it stood at " + at + "."));
+        page.paragraph(
+            "", Style.FAINT.of("The job has ended. This is how it stood at " + at + "."));
       }
       boolean brief = several && job.verdict().stall().equals("none");
       if (!brief) {

@@ -20,10 +20,14 @@ class RecordedTextTest {
 
     String text = TextReport.render(report, Terminal.PIPE);
 
-    assertThat(text).startsWith(Inert.text(worst.name())).doesNotContainPattern("\\bnull\\b(?![;)])");
+    assertThat(text)
+        .startsWith(Inert.text(worst.name()))
+        .doesNotContainPattern("\\bnull\\b(?![;)])");
     assertThat(text.lines().limit(3).reduce("", (all, line) -> all + line + " "))
         .contains(worst.verdict().summary());
-    assertThat(TextReport.render(ReportJson.read(ReportJson.compact(report).getBytes(UTF_8)), Terminal.PIPE))
+    assertThat(
+            TextReport.render(
+                ReportJson.read(ReportJson.compact(report).getBytes(UTF_8)), Terminal.PIPE))
         .isEqualTo(text);
   }
 }
