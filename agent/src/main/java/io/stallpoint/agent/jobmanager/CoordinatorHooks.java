@@ -1,6 +1,5 @@
 package io.stallpoint.agent.jobmanager;
 
-import io.stallpoint.agent.hook.Call;
 import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
@@ -50,9 +49,11 @@ final class CoordinatorHooks implements HookGroup {
         .around(
             call -> begin(call.argument(0, PendingCheckpoint.class), Stage.MASTER_HOOK),
             Steps::endWithFuture);
+    Member<Object> wrapped =
+        hooks.field(Types.CHECKPOINT + "hooks.MasterHooks$WrappedMasterHook", "hook", Object.class);
     hooks
         .method(Types.CHECKPOINT + "hooks.MasterHooks", "triggerHook")
-        .before(CoordinatorHooks::onMasterHook);
+        .before(call -> onMasterHook(call.argument(0, Object.class), wrapped));
   }
 
   private @Nullable OpenSpan begin(PendingCheckpoint pending, Stage stage) {
@@ -72,10 +73,11 @@ final class CoordinatorHooks implements HookGroup {
     return step;
   }
 
-  private static void onMasterHook(Call call) {
+  private static void onMasterHook(Object hook, Member<Object> wrapped) {
     OpenSpan step = OpenSpan.current();
     if (step != null) {
-      step.reach(call.argument(0, Object.class).getClass().getName());
+      Object own = wrapped.orNull(hook);
+      step.reach((own == null ? hook : own).getClass().getName());
     }
   }
 }

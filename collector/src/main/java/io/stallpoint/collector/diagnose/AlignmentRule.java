@@ -38,13 +38,16 @@ final class AlignmentRule {
   private static Explanation busyTask(Case whole) {
     Blame blame = Blame.of(whole);
     Culprit culprit = blame.culprit();
-    Subtask task = blame.origin().subtask();
-    if (task == null) {
+    Subtask blamed = blame.origin().subtask();
+    if (blamed == null) {
       return Explanation.of(null, culprit, "Barriers are read late.");
     }
     Loads loads = whole.facts().loads();
+    Subtask task = loads.standIn(whole.graph(), blamed, whole.window());
     List<Charge> waits =
-        whole.charges().stream().filter(charge -> task.equals(charge.origin().subtask())).toList();
+        whole.charges().stream()
+            .filter(charge -> blamed.equals(charge.origin().subtask()))
+            .toList();
     Loads.Mean load = loads.mean(task, waits);
     String head =
         "Barriers wait up to "
@@ -98,7 +101,7 @@ final class AlignmentRule {
 
   private static double medianRate(Case whole, Subtask task, List<? extends Timed> times) {
     double[] rates =
-        whole.graph().subtasks(task.vertex()).stream()
+        whole.facts().loads().known(whole.graph(), task.vertex(), whole.window()).stream()
             .filter(sibling -> !sibling.equals(task))
             .mapToDouble(sibling -> whole.facts().loads().mean(sibling, times).recordsPerSecond())
             .sorted()

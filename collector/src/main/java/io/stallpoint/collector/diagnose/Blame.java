@@ -6,7 +6,6 @@ import io.stallpoint.collector.timeline.Origin;
 import io.stallpoint.collector.timeline.Sample;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Subtask;
-import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.OperatorTime;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
@@ -50,7 +49,7 @@ record Blame(Culprit culprit, Origin origin, String spread) {
     if (subtask == null) {
       return new Blame(culprit.at(operator.isEmpty() ? null : operator, null), origin, "");
     }
-    List<Subtask> siblings = whole.graph().subtasks(subtask.vertex());
+    List<Subtask> siblings = comparable(whole, origin, subtask.vertex());
     List<Subtask> slow = slow(ofOperator, origin, subtask, siblings);
     Function<Subtask, String> process =
         task -> whole.facts().processOf(task, whole.window().endUs());
@@ -59,26 +58,36 @@ record Blame(Culprit culprit, Origin origin, String spread) {
     for (Function<Subtask, String> place : List.of(process, host)) {
       if (isConfined(slow, siblings, place)) {
         String spread =
-            "Only its "
-                + slow.size()
-                + " subtasks on "
+            "Only its subtasks on "
                 + place.apply(subtask)
                 + " are slow, so look at that machine and not at the code.";
         return new Blame(culprit.at(operator, null), origin, spread);
       }
     }
-    if (slow.size() > 1 && slow.size() * 2 >= siblings.size()) {
+    if (slow.size() > 1 && slow.size() * 2 > siblings.size()) {
       return new Blame(
           culprit.at(operator, null),
           origin,
-          Units.number(slow.size())
-              + " of its "
-              + Units.number(siblings.size())
-              + " subtasks are about as slow.");
+          (slow.size() == siblings.size() && !whole.graph().isWide() ? "All" : "Most")
+              + " of its subtasks are about as slow.");
     }
     String spread =
         slow.size() == 1 && siblings.size() > 1 ? "Its other subtasks are not slow." : "";
     return new Blame(culprit.at(operator, subtask.index()), origin, spread);
+  }
+
+  /** In a wide job these are a sample: the notable subtasks and some typical ones. */
+  private static List<Subtask> comparable(Case whole, Origin origin, String vertex) {
+    Step step = origin.step();
+    if (step == null || !whole.graph().isWide()) {
+      return whole.facts().loads().known(whole.graph(), vertex, whole.window());
+    }
+    return whole.graph().subtasks(vertex).stream()
+        .filter(
+            subtask ->
+                whole.facts().steps(subtask).during(whole.window()).stream()
+                    .anyMatch(other -> other.is(step.stage())))
+        .toList();
   }
 
   /** Most subtasks in one place are slow, and those elsewhere are not. */

@@ -64,7 +64,8 @@ record Case(Timeline timeline, Interval window, List<Charge> charges) {
    */
   String stepLength() {
     List<Step> steps = steps();
-    long openUs = steps.stream().filter(Step::isOpen).mapToLong(Step::lengthUs).max().orElse(0);
+    long openUs =
+        steps.stream().filter(Step::isOpen).mapToLong(timeline.range()::overlapUs).max().orElse(0);
     double endedUs =
         steps.stream().filter(step -> !step.isOpen()).mapToLong(Step::lengthUs).average().orElse(0);
     if (steps.isEmpty()) {

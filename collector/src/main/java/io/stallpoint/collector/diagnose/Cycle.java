@@ -39,7 +39,9 @@ record Cycle(
       long startUs = i < 0 ? firstChargeUs(timeline) : checkpoints.get(i).startUs();
       long endUs =
           i + 1 < checkpoints.size() ? checkpoints.get(i + 1).startUs() : timeline.range().endUs();
-      cycles.add(of(timeline, new Interval(startUs, endUs), i < 0 ? null : checkpoints.get(i)));
+      boolean afterLoss = i > 0 && checkpoints.get(i - 1).lost();
+      cycles.add(
+          of(timeline, new Interval(startUs, endUs), i < 0 ? null : checkpoints.get(i), afterLoss));
     }
     return cycles;
   }
@@ -51,7 +53,8 @@ record Cycle(
         .orElse(timeline.range().endUs());
   }
 
-  private static Cycle of(Timeline timeline, Interval untilNext, @Nullable Checkpoint checkpoint) {
+  private static Cycle of(
+      Timeline timeline, Interval untilNext, @Nullable Checkpoint checkpoint, boolean afterLoss) {
     boolean wasted =
         checkpoint != null
             && (checkpoint.lost()
@@ -72,7 +75,12 @@ record Cycle(
       // A checkpoint that fails at once still leaves the job without one until the next.
       long idleUs =
           interval.lengthUs() - chargedUs.values().stream().mapToLong(Long::longValue).sum();
-      winBackUs.merge(checkpoint.mainCharge().stall(), checkpoint.lost() ? idleUs : 0, Long::sum);
+      Stall cause = checkpoint.mainCharge().stall();
+      winBackUs.merge(cause, checkpoint.lost() ? idleUs : 0, Long::sum);
+      if (checkpoint.lost() && afterLoss) {
+        // In a loop of failures, the restarts and restores would go with their cause.
+        winBackUs.put(cause, lostUs);
+      }
     }
     return new Cycle(interval, lostUs, winBackUs, chargedUs, troubleAtUs);
   }

@@ -65,10 +65,11 @@ final class RecoveryRule {
             .toList();
     StorageWork storage = StorageWork.of(steps, downloads);
     String head = "The restore of " + blame.culprit().who() + " " + main.stepLength() + ".";
+    // RocksDB's files are fetched side by side, and all else one after another by the task itself.
+    long fetchingUs = Timed.totalUs(downloads) + StorageWork.of(steps).timeUs();
+    DominantStack stack = blame.culprit().stack();
     boolean fetching =
-        downloads.isEmpty()
-            ? storage.dominates(blame.culprit().stack())
-            : Timed.totalUs(downloads) * 2 >= Timed.totalUs(steps);
+        fetchingUs * 2 >= Timed.totalUs(steps) || (stack != null && stack.storageShare() >= 0.5);
     return fetching
         ? Explanation.of(
             Reason.STATE_DOWNLOAD,

@@ -2,6 +2,7 @@ package io.stallpoint.collector.timeline;
 
 import io.stallpoint.wire.Stage;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class BarrierWaits {
   /** Load is measured by the second, so it says nothing of a shorter wait. */
   private static final long RESOLUTION_US = 1_000_000;
+
+  private static final long PRECEDENT_US = 60_000_000;
 
   private final JobFacts facts;
   private final Graph graph;
@@ -35,7 +38,7 @@ final class BarrierWaits {
     }
     // What is left can be in many pieces, between pauses. They share one explanation.
     List<Interval> rest = wait.unclaimed();
-    Loads.Mean load = facts.loads().mean(task, rest);
+    Loads.Mean load = facts.loads().mean(facts.loads().standIn(graph, task, wait.window()), rest);
     if (load.isBackpressured() && load.backpressured() >= load.busy()) {
       claimDownstream(wait, task, rest);
     } else if (sender == null
@@ -81,7 +84,12 @@ final class BarrierWaits {
         .distinct()
         .forEach(wait::claimStandstills);
     remote.forEach(end -> claimSilence(wait, end));
-    wait.claim(remote.isEmpty() ? Wait.UNKNOWN : Wait.SLOW_LINK, origin);
+    // A wide job's load is averaged over longer, so that looking idle proves little on its own.
+    boolean dataWaits =
+        !graph.isWide()
+            || Stream.concat(Stream.of(task), remote.stream())
+                .anyMatch(end -> facts.loads().mean(end, wait.window()).isBackpressured());
+    wait.claim(remote.isEmpty() || !dataWaits ? Wait.UNKNOWN : Wait.SLOW_LINK, origin);
   }
 
   /** A task reads no barrier while its JVM stands still or its thread is in another stage. */
@@ -99,7 +107,7 @@ final class BarrierWaits {
     }
   }
 
-  /** A silent TaskManager may be frozen, cut off or dead. Only the JobManager's word settles it. */
+  /** A silent TaskManager may be frozen, cut off or dead. The JobManager's word settles it. */
   void claimSilence(Ledger wait, Subtask task) {
     long atUs = wait.window().endUs();
     Witness witness = facts.witnessOf(task, atUs);
@@ -114,6 +122,16 @@ final class BarrierWaits {
         .filter(failure -> failure.span().getProcess().equals(witness.process()))
         .findFirst()
         .ifPresent(failure -> silence.claim(Wait.FAILURE, Failures.originOf(failure)));
+    // A process that has just stood still for about as long is most likely doing so again.
+    long silentUs = atUs - witness.heardUntilUs();
+    witness.standstills().during(new Interval(witness.heardUntilUs() - PRECEDENT_US, atUs)).stream()
+        .filter(earlier -> earlier.lengthUs() * 3 >= silentUs * 2)
+        .reduce((first, second) -> second)
+        .ifPresent(
+            latest ->
+                silence.claim(
+                    latest.gc() ? Wait.GC : Wait.FROZEN,
+                    new Origin(witness.process(), null, null)));
     silence.claim(Wait.SILENT, facts.origin(task, atUs));
   }
 }

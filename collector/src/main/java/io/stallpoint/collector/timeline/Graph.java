@@ -1,5 +1,6 @@
 package io.stallpoint.collector.timeline;
 
+import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.wire.Input;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Location;
@@ -15,11 +16,15 @@ import org.jspecify.annotations.Nullable;
 /** Who sends to whom in a job, and where each subtask was last deployed. */
 public final class Graph {
   private final Job job;
+  private final boolean wide;
   private final Map<String, Vertex> vertices = new LinkedHashMap<>();
 
   Graph(Job job) {
     this.job = job;
     job.getVerticesList().forEach(vertex -> vertices.put(vertex.getId(), vertex));
+    wide =
+        job.getVerticesList().stream().mapToLong(Vertex::getParallelism).sum()
+            > Evidence.WIDE_SUBTASKS;
   }
 
   public Job job() {
@@ -45,9 +50,18 @@ public final class Graph {
     return number > 0 && number <= job.getLocationsCount() ? job.getLocations(number - 1) : null;
   }
 
+  /** The store has kept only some of its subtasks, so a missing fact is no evidence. */
+  public boolean isWide() {
+    return wide;
+  }
+
+  /**
+   * In a wide job, all subtasks of the vertices that it reads from, since its own may be missing.
+   */
   public List<Subtask> producers(Subtask consumer) {
     return vertex(consumer.vertex()).getInputsList().stream()
-        .flatMap(input -> producers(consumer, input).stream())
+        .flatMap(
+            input -> (wide ? subtasks(input.getVertex()) : producers(consumer, input)).stream())
         .toList();
   }
 
@@ -73,7 +87,7 @@ public final class Graph {
         if (!input.getVertex().equals(producer.vertex())) {
           continue;
         }
-        if (input.getPointwise()) {
+        if (input.getPointwise() && !wide) {
           consumers.addAll(pointwiseConsumers(producer, vertex));
         } else if (reached.add(vertex.getId())) {
           consumers.addAll(subtasks(vertex.getId()));

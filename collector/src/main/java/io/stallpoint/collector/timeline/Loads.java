@@ -2,6 +2,7 @@ package io.stallpoint.collector.timeline;
 
 import io.stallpoint.wire.TaskLoad;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,6 +47,30 @@ public final class Loads {
   public List<Window> windows(Subtask subtask, Timed time) {
     TimeIndex<Window> index = windows.get(subtask);
     return index == null ? List.of() : index.during(time);
+  }
+
+  /** Those subtasks of a vertex whose load is known. In a narrow job, no window means idle. */
+  public List<Subtask> known(Graph graph, String vertex, Timed time) {
+    return graph.subtasks(vertex).stream()
+        .filter(subtask -> !graph.isWide() || !windows(subtask, time).isEmpty())
+        .toList();
+  }
+
+  /**
+   * The subtask itself, or if its load was not kept, the sibling that best explains a wait for it.
+   */
+  public Subtask standIn(Graph graph, Subtask subtask, Timed time) {
+    if (!graph.isWide() || !windows(subtask, time).isEmpty()) {
+      return subtask;
+    }
+    return known(graph, subtask.vertex(), time).stream()
+        .max(
+            Comparator.comparingDouble(
+                sibling -> {
+                  Mean load = mean(sibling, time);
+                  return load.isSaturated() ? 1 + load.busy() : load.backpressured();
+                }))
+        .orElse(subtask);
   }
 
   public Mean mean(Subtask subtask, Timed time) {

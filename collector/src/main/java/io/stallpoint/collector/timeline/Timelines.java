@@ -19,6 +19,8 @@ public final class Timelines {
   /** Restoring state at a first start counts once it takes this long. */
   private static final long START_RESTORE_GRACE_US = 5_000_000;
 
+  private static final long WARM_UP_US = 4_000_000;
+
   private final JobFacts facts;
   private final Interval range;
   private final List<Checkpoint> checkpoints = new ArrayList<>();
@@ -79,24 +81,33 @@ public final class Timelines {
 
     Ledger ledger = new Ledger(range);
     charge(ledger, late);
-    Ledger behind = new Ledger(range);
+    List<Interval> behind = new ArrayList<>();
     for (Interval interval : late) {
       List<Charge> charges = ledger.within(interval).charges();
-      Predicate<Charge> counts =
-          interval.equals(start)
-              ? countsAtStart(charges)
-              : charge -> charge.stall() != Stall.MIN_PAUSE;
-      charges.stream()
-          .filter(counts)
-          .forEach(charge -> behind.within(charge).claim(charge.waitedFor(), charge.origin()));
+      if (interval.equals(start)) {
+        charges.stream()
+            .filter(countsAtStart(charges))
+            .forEach(charge -> behind.add(charge.interval()));
+      } else {
+        Interval warm = new Interval(warmUntilUs(), range.endUs());
+        charges.stream()
+            .filter(charge -> charge.stall() != Stall.MIN_PAUSE)
+            .forEach(charge -> behind.add(charge.interval().intersect(warm)));
+      }
     }
     return new Timeline(
-        facts,
-        range,
-        checkpoints,
-        overdue,
-        new TimeIndex<>(ledger.charges()),
-        joined(behind.charges()));
+        facts, range, checkpoints, overdue, new TimeIndex<>(ledger.charges()), joined(behind));
+  }
+
+  /**
+   * A job's first checkpoint loads classes and opens connections, which says nothing of the next.
+   */
+  private long warmUntilUs() {
+    if (checkpoints.isEmpty() || facts.coordinators().get(0).job().getJoinedLate()) {
+      return range.startUs();
+    }
+    Checkpoint first = checkpoints.get(0);
+    return first.startUs() + Math.min(first.lengthUs(), WARM_UP_US);
   }
 
   private Checkpoint checkpoint(Step trigger, Interval late) {
@@ -173,12 +184,14 @@ public final class Timelines {
     }
   }
 
-  private static TimeIndex<Interval> joined(List<Charge> charges) {
+  private static TimeIndex<Interval> joined(List<Interval> pieces) {
     Deque<Interval> joined = new ArrayDeque<>();
-    for (Charge charge : charges) {
-      boolean adjoins = !joined.isEmpty() && joined.getLast().endUs() == charge.startUs();
-      joined.add(
-          new Interval(adjoins ? joined.removeLast().startUs() : charge.startUs(), charge.endUs()));
+    for (Interval piece : new TimeIndex<>(pieces).all()) {
+      if (!piece.isEmpty()) {
+        boolean adjoins = !joined.isEmpty() && joined.getLast().endUs() >= piece.startUs();
+        joined.add(
+            new Interval(adjoins ? joined.removeLast().startUs() : piece.startUs(), piece.endUs()));
+      }
     }
     return new TimeIndex<>(joined);
   }
