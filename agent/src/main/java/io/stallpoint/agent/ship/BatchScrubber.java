@@ -52,7 +52,7 @@ final class BatchScrubber {
         Thrown cause = failure.getCauses(i);
         failure.setCauses(i, cause.toBuilder().setMessage(secrets.removeFrom(cause.getMessage())));
       }
-      clean.setFailure(failure);
+      clean.setFailure(failure.setOperator(secrets.removeFromName(failure.getOperator())));
     }
     return clean;
   }

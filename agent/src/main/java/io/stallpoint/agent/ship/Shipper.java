@@ -24,7 +24,7 @@ public final class Shipper {
   /** Flink halts a JVM that has been shutting down for 5 s. */
   private static final long FINISH_WITHIN_MS = 1_500;
 
-  private static final long MAX_BUFFER_BYTES = 4L << 20;
+  private static final long MAX_BUFFER_BYTES = 8L << 20;
   private static final int FRAMES_SHOWN = 6;
 
   // Not SecureRandom, which would set up the host's security providers before the host does.

@@ -1,5 +1,6 @@
 package io.stallpoint.agent.weave;
 
+import io.stallpoint.wire.Task;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -10,7 +11,7 @@ import net.bytebuddy.jar.asm.Type;
 public final class Preloader {
   private Preloader() {}
 
-  /** Initialises nothing: a static initialiser might wait for one of Flink's. */
+  /** Initialises no class that knows Flink: its initialiser might wait for one of Flink's. */
   public static void loadAllReachedFrom(Class<?> root) {
     ClassLoader loader = root.getClassLoader();
     Set<String> seen = new HashSet<>();
@@ -33,6 +34,8 @@ public final class Preloader {
         }
       }
     }
+    // Building any message loads the part of protobuf that building every message needs.
+    Task unused = Task.newBuilder().setVertex("warm-up").build();
   }
 
   private static boolean isForHooks(String name) {

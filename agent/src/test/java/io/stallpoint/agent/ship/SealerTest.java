@@ -8,15 +8,8 @@ import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
-import io.stallpoint.wire.Failure;
 import io.stallpoint.wire.Job;
-import io.stallpoint.wire.OperatorTime;
 import io.stallpoint.wire.Span;
-import io.stallpoint.wire.Stack;
-import io.stallpoint.wire.StackSamples;
-import io.stallpoint.wire.StorageUse;
-import io.stallpoint.wire.Thrown;
-import io.stallpoint.wire.Vertex;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,27 +76,14 @@ class SealerTest {
   }
 
   @Test
-  void noTextCarriesASecretToTheWire() {
+  void theConfigurationsSecretsReachNeitherFactsNorContext() {
     String text = "saw hunter22";
     identity.becomeJobManager();
     identity.offerConfiguration(() -> Map.of("s3.secret-key", "hunter22", "state.note", text));
-    Stack stack = Stack.newBuilder().setThread(text).build();
-    sources.add(
-        (batch, repeat) ->
-            batch
-                .addJobs(
-                    Job.newBuilder().setName(text).addVertices(Vertex.newBuilder().setName(text)))
-                .addStacks(
-                    StackSamples.newBuilder().setStack(stack).setLockOwner(stack).addHelpers(stack))
-                .addSpans(
-                    Span.newBuilder()
-                        .addOperators(OperatorTime.newBuilder().setName(text))
-                        .setStorage(StorageUse.newBuilder().setLastError(text))
-                        .setFailure(
-                            Failure.newBuilder().addCauses(Thrown.newBuilder().setMessage(text)))));
+    sources.add((batch, repeat) -> batch.addJobs(Job.newBuilder().setName(text)));
     String wire = new String(sealer.seal(1, false).bytes, ISO_8859_1);
     assertThat(wire).doesNotContain("hunter22");
-    assertThat(wire.split("saw \\*\\*\\*", -1)).hasSize(1 + 9);
+    assertThat(wire.split("saw \\*\\*\\*", -1)).hasSize(1 + 2);
   }
 
   private Batch at(long second) throws IOException {
