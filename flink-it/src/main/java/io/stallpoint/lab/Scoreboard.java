@@ -5,6 +5,7 @@ import io.stallpoint.lab.scenario.Reading;
 import io.stallpoint.lab.scenario.Scenario;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 
 /** A Markdown table that grows by a row as each scenario ends. */
@@ -33,10 +34,18 @@ final class Scoreboard {
             : culprit,
         String.format(Locale.ROOT, "%.1f%%", 100 * reading.unexplainedShare()),
         Long.toString(took.toSeconds()),
-        outcome.isRight() ? "right" : "WRONG: " + String.join("; ", outcome.misses()));
+        result(outcome));
     if (outcome.isRight()) {
       right++;
     }
+  }
+
+  private static String result(Outcome outcome) {
+    if (!outcome.isRight()) {
+      return "WRONG: " + String.join("; ", outcome.misses());
+    }
+    List<String> detours = outcome.detours();
+    return detours.isEmpty() ? "right" : "right, after saying " + String.join(", ", detours);
   }
 
   void addBroken(Scenario scenario, Exception cause) {

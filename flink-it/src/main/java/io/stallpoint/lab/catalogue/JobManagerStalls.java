@@ -44,10 +44,7 @@ final class JobManagerStalls {
             .patienceSeconds(40)
             .expect(
                 stall("coordination", "tasks-not-running")
-                    .culprit(
-                        operator(TaskStalls.CHAIN + " -> billing")
-                            .subtask(2)
-                            .frame("com.acme.Billing.connect"))),
+                    .culprit(operator("billing").subtask(2).frame("com.acme.Billing.connect"))),
         scenario("ack-lost", "One subtask's acknowledgement is larger than the RPC frame")
             .cluster(flink().inlineBelow("1mb").set("akka.framesize", "524288b").timeoutSeconds(8))
             .job(orders().with("ledgerKb", 800).with("subtask", 1))

@@ -115,6 +115,11 @@ public final class Expectation {
     return misses;
   }
 
+  List<String> detours(Collection<String> stallsSeen) {
+    List<String> foreseen = List.of(NONE, "unknown", field("stall"), field("earlier"));
+    return stallsSeen.stream().filter(stall -> !foreseen.contains(stall)).toList();
+  }
+
   private static boolean contains(List<JsonNode> nodes, String text) {
     return nodes.toString().toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT));
   }

@@ -111,7 +111,7 @@ final class Watch {
     } else {
       misses.addAll(scenario.expectation().misses(reading, stallsSeen));
     }
-    latest = new Outcome(reading, misses);
+    latest = new Outcome(reading, misses, scenario.expectation().detours(stallsSeen));
     if (!latest.isRight()) {
       rightSince = Instant.MAX;
     } else if (rightSince.equals(Instant.MAX)) {

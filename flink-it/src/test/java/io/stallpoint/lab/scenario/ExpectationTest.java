@@ -65,6 +65,12 @@ class ExpectationTest {
   }
 
   @Test
+  void aStallThatNobodyForesawIsADetour() {
+    assertThat(expectation.detours(List.of("none", "commit", "unknown", "pause", "snapshot")))
+        .containsExactly("pause");
+  }
+
+  @Test
   void anAlarmThatHasPassedStillCounts() throws IOException {
     assertThat(none().misses(read(REPORT.replace("snapshot", "none")), List.of("none", "unknown")))
         .containsExactly("there was a false alarm: unknown");
