@@ -6,6 +6,8 @@ import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.SpoolImport;
 import io.stallpoint.collector.store.Store;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.spool.SpoolReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystem;
@@ -13,6 +15,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +61,23 @@ public final class Recordings {
   public static Evidence evidence(String name, Range range) {
     try (Store store = Store.openForReading(dataFolder(name))) {
       return store.read(range);
+    }
+  }
+
+  /** As the agents sealed them, for tests that make another recording of this one. */
+  public static List<Batch> batches(String name) {
+    List<Batch> batches = new ArrayList<>();
+    try (FileSystem zip = open(name)) {
+      for (Path file : SpoolReader.files(zip.getPath("/"))) {
+        try (SpoolReader reader = new SpoolReader(file)) {
+          for (byte[] batch = reader.next(); batch != null; batch = reader.next()) {
+            batches.add(Batch.parseFrom(batch));
+          }
+        }
+      }
+      return batches;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -110,8 +110,9 @@ record Blame(Culprit culprit, Origin origin, String spread) {
             : subtask ->
                 ofOperator.facts().steps(subtask).during(ofOperator.window()).stream()
                     .filter(other -> other.is(step.stage()))
-                    .mapToLong(ofOperator.window()::overlapUs)
-                    .sum();
+                    .mapToLong(Step::lengthUs)
+                    .average()
+                    .orElse(0);
     double worstSlowness = slowness.applyAsDouble(worst);
     double alike = step == null ? 0.8 : 0.5;
     return siblings.stream()

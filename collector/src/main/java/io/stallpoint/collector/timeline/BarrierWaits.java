@@ -111,10 +111,10 @@ final class BarrierWaits {
   void claimSilence(Ledger wait, Subtask task) {
     long atUs = wait.window().endUs();
     Witness witness = facts.witnessOf(task, atUs);
-    if (witness == null || witness.trustedUntilUs() >= atUs) {
+    if (witness == null || atUs - witness.heardUntilUs() <= RESOLUTION_US) {
       return;
     }
-    Ledger silence = wait.within(witness.trustedUntilUs(), atUs);
+    Ledger silence = wait.within(witness.heardUntilUs(), atUs);
     facts
         .steps(Stage.TASK_FAILURE)
         .during(new Interval(witness.heardUntilUs(), Long.MAX_VALUE))
@@ -124,7 +124,8 @@ final class BarrierWaits {
         .ifPresent(failure -> silence.claim(Wait.FAILURE, Failures.originOf(failure)));
     // A process that has just stood still for about as long is most likely doing so again.
     long silentUs = atUs - witness.heardUntilUs();
-    witness.standstills().during(new Interval(witness.heardUntilUs() - PRECEDENT_US, atUs)).stream()
+    Interval lately = new Interval(witness.heardUntilUs() - PRECEDENT_US, atUs);
+    witness.standstills().during(lately).stream()
         .filter(earlier -> earlier.lengthUs() * 3 >= silentUs * 2)
         .reduce((first, second) -> second)
         .ifPresent(
@@ -132,6 +133,6 @@ final class BarrierWaits {
                 silence.claim(
                     latest.gc() ? Wait.GC : Wait.FROZEN,
                     new Origin(witness.process(), null, null)));
-    silence.claim(Wait.SILENT, facts.origin(task, atUs));
+    silence.within(witness.trustedUntilUs(), atUs).claim(Wait.SILENT, facts.origin(task, atUs));
   }
 }

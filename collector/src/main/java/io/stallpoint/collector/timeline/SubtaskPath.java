@@ -37,7 +37,9 @@ final class SubtaskPath {
     if (unseen) {
       untilUs = arrived ? byFlinksFigures(rest, last, untilUs) : untilUs;
     } else {
-      barriers.claimSilence(rest, last);
+      if (progress.step(last, Stage.ACK) == null) {
+        barriers.claimSilence(rest, last);
+      }
       untilUs = afterBarrier(rest, last, untilUs, arrived);
     }
     // Each pass moves one vertex upstream, so the graph's depth bounds it.

@@ -1,0 +1,167 @@
+package io.stallpoint.collector.diagnose;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stallpoint.collector.Recordings;
+import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.Range;
+import io.stallpoint.collector.store.Store;
+import io.stallpoint.wire.Acks;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Load;
+import io.stallpoint.wire.Location;
+import io.stallpoint.wire.Role;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Task;
+import io.stallpoint.wire.Vertex;
+import io.stallpoint.wire.VertexAcks;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A recording's one TaskManager, copied until the store condenses the job. The copies have a
+ * healthy subtask in the culprit's place, so one subtask in hundreds is to be found.
+ */
+class WideJobTest {
+  private static final int TASK_MANAGERS = 100;
+  private static final int PARALLELISM = 4;
+
+  private final Set<Long> taskManagers = new HashSet<>();
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "alignment",
+        "busy-task",
+        "snapshot",
+        "hang",
+        "listener",
+        "upload",
+        "crowded-pool"
+      })
+  void theVerdictIsThatOfTheNarrowJob(String name, @TempDir Path folder) {
+    Report.Verdict narrow = Reports.assemble(Recordings.evidence(name)).jobs().get(0).verdict();
+    int slow = narrow.culprit().subtask() == null ? -1 : narrow.culprit().subtask();
+
+    Report.Job wide;
+    try (Store store = Store.open(folder)) {
+      store.add(Recordings.batches(name).stream().flatMap(batch -> widen(batch, slow)).toList());
+      Evidence evidence = store.read(Range.LAST_HOUR);
+      assertThat(evidence.runs().stream().filter(run -> run.loads().isEmpty()))
+          .hasSizeGreaterThan(TASK_MANAGERS / 2);
+      wide = Reports.assemble(evidence).jobs().get(0);
+    }
+
+    assertThat(wide.verdict().stall()).isEqualTo(narrow.stall());
+    assertThat(wide.verdict().reason()).isEqualTo(narrow.reason());
+    assertThat(wide.verdict().culprit().subtask()).isEqualTo(narrow.culprit().subtask());
+    assertThat(wide.verdict().culprit().userFrame()).isEqualTo(narrow.culprit().userFrame());
+    assertThat(wide.ledgerMs().getOrDefault("unexplained", 0L))
+        .isLessThan(wide.ledgerMs().get(narrow.stall()) / 20);
+  }
+
+  private Stream<Batch> widen(Batch batch, int slow) {
+    if (batch.getContext().getRole() == Role.TASKMANAGER) {
+      taskManagers.add(batch.getIncarnation());
+    }
+    if (taskManagers.contains(batch.getIncarnation())) {
+      return IntStream.range(0, TASK_MANAGERS)
+          .mapToObj(copy -> copy == 0 ? batch : copy(batch, copy, slow));
+    }
+    return Stream.of(
+        batch.toBuilder()
+            .clearJobs()
+            .addAllJobs(batch.getJobsList().stream().map(WideJobTest::widen).toList())
+            .clearAcks()
+            .addAllAcks(batch.getAcksList().stream().map(acks -> widen(acks, slow)).toList())
+            .build());
+  }
+
+  private static Job widen(Job job) {
+    Job.Builder wide = job.toBuilder().clearVertices().clearLocations();
+    for (int copy = 0; copy < TASK_MANAGERS; copy++) {
+      wide.addLocations(Location.newBuilder().setProcess("tm-" + (copy + 1)));
+    }
+    for (Vertex vertex : job.getVerticesList()) {
+      int parallelism = TASK_MANAGERS * PARALLELISM;
+      wide.addVertices(
+          vertex.toBuilder()
+              .setParallelism(parallelism)
+              .clearLocations()
+              .addAllLocations(
+                  IntStream.range(0, parallelism).mapToObj(i -> i / PARALLELISM + 1).toList()));
+    }
+    return wide.build();
+  }
+
+  private static Acks widen(Acks acks, int slow) {
+    Acks.Builder wide = acks.toBuilder().clearVertices();
+    for (VertexAcks vertex : acks.getVerticesList()) {
+      VertexAcks.Builder rows = vertex.toBuilder();
+      for (int index = PARALLELISM; index < TASK_MANAGERS * PARALLELISM; index++) {
+        int like = model(index % PARALLELISM, slow);
+        rows.addArrivedMs(vertex.getArrivedMs(like))
+            .addStartDelayMs(vertex.getStartDelayMs(like))
+            .addAlignmentMs(vertex.getAlignmentMs(like))
+            .addSyncMs(vertex.getSyncMs(like))
+            .addAsyncMs(vertex.getAsyncMs(like))
+            .addPersistedBytes(vertex.getPersistedBytes(like));
+      }
+      wide.addVertices(rows);
+    }
+    return wide.build();
+  }
+
+  private static Batch copy(Batch batch, int copy, int slow) {
+    Batch.Builder wide =
+        batch.toBuilder()
+            .setIncarnation(batch.getIncarnation() + copy)
+            .clearSpans()
+            .clearLoads()
+            .clearStacks();
+    if (batch.hasContext()) {
+      wide.setContext(batch.getContext().toBuilder().setProcess("tm-" + (copy + 1)));
+    }
+    for (Span span : batch.getSpansList()) {
+      copies(span.getTask(), copy, slow)
+          .forEach(
+              task ->
+                  wide.addSpans(
+                      span.toBuilder()
+                          .setId(span.getId() * PARALLELISM + task.getSubtask() % PARALLELISM)
+                          .setTask(task)));
+    }
+    for (Load load : batch.getLoadsList()) {
+      Load.Builder window = load.toBuilder().clearTasks();
+      load.getTasksList()
+          .forEach(
+              seen ->
+                  copies(seen.getTask(), copy, slow)
+                      .forEach(task -> window.addTasks(seen.toBuilder().setTask(task))));
+      wide.addLoads(window);
+    }
+    return wide.build();
+  }
+
+  /** The subtasks of a copy that behave as this one did. */
+  private static List<Task> copies(Task task, int copy, int slow) {
+    return IntStream.range(0, PARALLELISM)
+        .filter(index -> model(index, slow) == task.getSubtask())
+        .mapToObj(index -> task.toBuilder().setSubtask(copy * PARALLELISM + index).build())
+        .toList();
+  }
+
+  private static int model(int index, int slow) {
+    return index == slow ? (slow + 1) % PARALLELISM : index;
+  }
+}
