@@ -2,6 +2,9 @@ package io.stallpoint.collector.ingest;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
+import java.util.List;
 
 /** The one way in: every batch, sent or spooled, is decoded here. */
 public final class BatchDecoder {
@@ -25,9 +28,20 @@ public final class BatchDecoder {
     try {
       Batch batch = Batch.parseFrom(serialized);
       BatchCheck.check(batch);
-      return batch;
+      return withoutUnknownStages(batch);
     } catch (InvalidProtocolBufferException e) {
       throw BadBatchException.malformed("not a serialized Batch: " + e.getMessage());
     }
+  }
+
+  /** A newer agent may time stages that no rule here could place. */
+  private static Batch withoutUnknownStages(Batch batch) {
+    List<Span> known =
+        batch.getSpansList().stream()
+            .filter(span -> span.getStage() != Stage.UNRECOGNIZED)
+            .toList();
+    return known.size() == batch.getSpansCount()
+        ? batch
+        : batch.toBuilder().clearSpans().addAllSpans(known).build();
   }
 }

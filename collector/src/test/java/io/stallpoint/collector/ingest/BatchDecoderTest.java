@@ -104,6 +104,13 @@ class BatchDecoderTest {
   }
 
   @Test
+  void aNewerAgentsUnknownStageIsLeftOut() throws BadBatchException {
+    Batch newer = valid().addSpans(closed(2, 0, 1).setStageValue(999)).build();
+
+    assertThat(BatchDecoder.decode(newer.toByteArray())).isEqualTo(valid().build());
+  }
+
+  @Test
   void damagedBytesAreRefusedOrHaveReadableHistograms() {
     byte[] intact = valid().build().toByteArray();
     Random random = new Random(7);
