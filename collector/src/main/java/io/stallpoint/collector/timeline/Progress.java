@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How far each subtask had got with one checkpoint, by the time that the checkpoint ended. */
@@ -120,10 +121,42 @@ public final class Progress {
     for (Stage stage : List.of(Stage.ACK, Stage.UPLOAD, Stage.SNAPSHOT, Stage.FLUSH)) {
       Step step = step(subtask, stage);
       if (step != null) {
-        return step.startUs();
+        // An upload that only waits for other subtasks is to blame only if nobody else is.
+        return stage == Stage.UPLOAD && mayAwaitChannelState(step)
+            ? checkpoint.endUs()
+            : step.startUs();
       }
     }
     return lastBarrierTo(subtask).map(Barrier::atUs).orElse(checkpoint.startUs());
+  }
+
+  /**
+   * An unaligned checkpoint's upload ends only when its file of in-flight data does. Several
+   * subtasks of a TaskManager share that file, and each adds to it until it has all its barriers.
+   *
+   * @return the last such step that the upload outlasted without work of its own, if there is one
+   */
+  @Nullable Step channelStateAwaitedBy(Step upload) {
+    if (!mayAwaitChannelState(upload)) {
+      return null;
+    }
+    Interval idle = new Interval(upload.startUs() + storageUs(upload), upload.endUs());
+    return Stream.of(Stage.ALIGNMENT, Stage.FLUSH)
+        .flatMap(stage -> facts.steps(stage).during(idle).stream())
+        .filter(
+            step -> step.witness() == upload.witness() && step.checkpoint() == upload.checkpoint())
+        .filter(step -> step.endUs() <= upload.endUs())
+        .max(Comparator.comparingLong(Step::endUs))
+        .orElse(null);
+  }
+
+  private boolean mayAwaitChannelState(Step upload) {
+    return graph.job().getUnaligned() && storageUs(upload) * 2 < upload.lengthUs();
+  }
+
+  private static long storageUs(Step step) {
+    return Math.max(
+        step.span().getStorage().getFileSystemUs(), step.span().getStorage().getCallUs());
   }
 
   /** Empty for a subtask that the JobManager triggers itself. */

@@ -1,7 +1,7 @@
 package io.stallpoint.collector.timeline;
 
 import io.stallpoint.wire.Stage;
-import io.stallpoint.wire.StorageUse;
+import org.jspecify.annotations.Nullable;
 
 /** Follows a checkpoint backwards through one subtask, then along its last barrier to a source. */
 final class SubtaskPath {
@@ -29,35 +29,47 @@ final class SubtaskPath {
     Ledger rest = ledger.within(checkpoint.startUs(), untilUs);
     Witness witness = facts.witnessOf(last, untilUs);
     boolean arrived = arrivedAtUs != Progress.NEVER;
-    boolean unseen =
-        witness == null
-            || (arrived
-                && witness.heardUntilUs() > untilUs + LOST_AFTER_US
-                && progress.step(last, Stage.UPLOAD) == null);
-    if (unseen) {
-      untilUs = arrived ? byFlinksFigures(rest, last, untilUs) : untilUs;
-    } else {
-      if (progress.step(last, Stage.ACK) == null) {
-        barriers.claimSilence(rest, last);
-      }
-      untilUs = afterBarrier(rest, last, untilUs, arrived);
+    Step upload = progress.step(last, Stage.UPLOAD);
+    if (witness == null
+        || (arrived && upload == null && witness.heardUntilUs() > untilUs + LOST_AFTER_US)) {
+      upstream(rest, last, arrived ? byFlinksFigures(rest, last, untilUs) : untilUs);
+      return;
     }
-    // Each pass moves one vertex upstream, so the graph's depth bounds it.
-    Subtask subtask = last;
-    for (int hops = progress.graph().job().getVerticesCount();
-        subtask != null && hops > 0;
-        hops--) {
+    Step ack = progress.step(last, Stage.ACK);
+    if (ack == null) {
+      barriers.claimSilence(rest, last);
+    } else {
+      rest.claim(Wait.ACK_HANDLING, ack);
+      inTransit(rest.within(ack.endUs(), untilUs), ack, arrived);
+    }
+    Step awaited = upload == null ? null : progress.channelStateAwaitedBy(upload);
+    if (upload == null || awaited == null) {
+      upstream(rest, last, afterBarrier(rest, last, upload));
+      return;
+    }
+    Ledger written = rest.within(awaited.endUs(), untilUs);
+    written.claim(Wait.UPLOAD, upload);
+    written.claimGaps(Origin.of(upload));
+    upstream(rest, Subtask.of(awaited.span().getTask()), Math.min(awaited.endUs(), untilUs));
+  }
+
+  /** Each pass moves one vertex nearer to a source, so the graph's size bounds it. */
+  private void upstream(Ledger ledger, Subtask first, long fromUs) {
+    Subtask subtask = first;
+    long untilUs = fromUs;
+    for (int hops = progress.graph().job().getVerticesCount(); hops > 0; hops--) {
+      Ledger before = ledger.within(checkpoint.startUs(), untilUs);
       Step flush = progress.step(subtask, Stage.FLUSH);
       if (flush != null) {
-        rest.within(checkpoint.startUs(), untilUs).claim(Wait.FLUSH, flush);
+        before.claim(Wait.FLUSH, flush);
       }
       Progress.Barrier barrier = progress.lastBarrierTo(subtask).orElse(null);
       if (barrier == null) {
-        atSource(rest.within(checkpoint.startUs(), untilUs), subtask);
-        break;
+        atSource(before, subtask);
+        return;
       }
       long sentAtUs = Math.min(barrier.atUs(), untilUs);
-      barriers.claim(rest.within(sentAtUs, untilUs), subtask, barrier.sender());
+      barriers.claim(before.within(sentAtUs, untilUs), subtask, barrier.sender());
       subtask = barrier.sender();
       untilUs = sentAtUs;
     }
@@ -74,20 +86,14 @@ final class SubtaskPath {
   }
 
   /** Returns the instant up to which the subtask was waiting for barriers, or flushing. */
-  private long afterBarrier(Ledger ledger, Subtask subtask, long untilUs, boolean arrived) {
-    Step ack = progress.step(subtask, Stage.ACK);
-    if (ack != null) {
-      ledger.claim(Wait.ACK_HANDLING, ack);
-      inTransit(ledger.within(ack.endUs(), untilUs), ack, arrived);
-    }
-    Step upload = progress.step(subtask, Stage.UPLOAD);
-    Step alignment = progress.step(subtask, Stage.ALIGNMENT);
-    if (upload != null && alignment != null && waitedForBarriers(upload, alignment)) {
-      ledger.within(alignment.endUs(), untilUs).claim(Wait.UPLOAD, upload);
-      ledger.within(alignment.endUs(), untilUs).claimGaps(Origin.of(upload));
-      return Math.min(alignment.endUs(), untilUs);
-    }
+  private long afterBarrier(Ledger ledger, Subtask subtask, @Nullable Step upload) {
+    long untilUs = ledger.window().endUs();
     Step snapshot = progress.step(subtask, Stage.SNAPSHOT);
+    if (snapshot == null && upload != null) {
+      // In a wide job, a span that is still open is kept without the closed ones before it.
+      ledger.claim(Wait.UPLOAD, upload);
+      return Math.min(upload.startUs(), untilUs);
+    }
     if (snapshot == null) {
       return untilUs;
     }
@@ -103,12 +109,6 @@ final class SubtaskPath {
     async.claimStandstills(snapshot.witness());
     async.claimGaps(Origin.of(snapshot));
     return Math.min(snapshot.startUs(), untilUs);
-  }
-
-  /** An unaligned checkpoint uploads from the first barrier on, but cannot end before the last. */
-  private static boolean waitedForBarriers(Step upload, Step alignment) {
-    StorageUse own = upload.span().getStorage();
-    return alignment.endUs() > upload.startUs() + Math.max(own.getFileSystemUs(), own.getCallUs());
   }
 
   private void inTransit(Ledger transit, Step ack, boolean arrived) {
