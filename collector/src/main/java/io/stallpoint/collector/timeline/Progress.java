@@ -127,7 +127,14 @@ public final class Progress {
             : step.startUs();
       }
     }
-    return lastBarrierTo(subtask).map(Barrier::atUs).orElse(checkpoint.startUs());
+    long sinceUs = lastBarrierTo(subtask).map(Barrier::atUs).orElse(checkpoint.startUs());
+    // In a wide job, a subtask of which nothing was kept may well have moved on.
+    Interval last = new Interval(checkpoint.endUs(), checkpoint.endUs());
+    boolean leftOut =
+        graph.isWide()
+            && facts.steps(subtask).during(last).isEmpty()
+            && !facts.loads().mean(subtask, checkpoint).isSaturated();
+    return leftOut ? Math.max(sinceUs, checkpoint.endUs()) : sinceUs;
   }
 
   /**
