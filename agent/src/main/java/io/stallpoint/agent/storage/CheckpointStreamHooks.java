@@ -72,7 +72,7 @@ final class CheckpointStreamHooks {
         tally.wroteFile(bytes);
       }
     } else if (hooked.thrown() != null) {
-      call.end(true, 0);
+      call.end(Outcomes.isFailure(hooked.thrown()), 0);
     } else {
       // Small state travels inside the acknowledgement, and has touched no storage.
       call.hide();

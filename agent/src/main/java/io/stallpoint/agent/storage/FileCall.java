@@ -11,10 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class FileCall extends OpenCall {
   final Store store;
 
-  /** The outcomes of the DeleteObject calls inside it. */
+  // The outcomes of the S3 calls inside it.
   int objectsDeleted;
-
-  boolean lastObjectDeleteFailed;
+  boolean s3Failed;
 
   private final Stores stores;
   private final String operation;
@@ -37,9 +36,14 @@ final class FileCall extends OpenCall {
     }
   }
 
-  /** Presto swallows S3's refusal and returns false, as others do for a file that is gone. */
-  void endDelete(boolean threw, boolean returnedTrue, boolean recursive, boolean directory) {
-    boolean failed = threw || (!returnedTrue && lastObjectDeleteFailed);
+  /**
+   * On S3 only the requests tell whether a delete failed. Presto swallows a refusal, and throws
+   * when an upload lands in a directory that it is deleting.
+   */
+  void endDelete(
+      @Nullable Throwable thrown, boolean returnedTrue, boolean recursive, boolean directory) {
+    boolean failed =
+        stores.isCountedAsS3(store) ? s3Failed && !returnedTrue : Outcomes.isFailure(thrown);
     end(failed, 0);
     if (directory && !recursive) {
       return;

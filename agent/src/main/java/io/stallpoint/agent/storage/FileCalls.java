@@ -44,11 +44,17 @@ final class FileCalls {
     }
   }
 
-  void sawObjectDelete(boolean failed) {
+  void sawS3Failure() {
     FileCall call = current.get();
     if (call != null) {
-      call.lastObjectDeleteFailed = failed;
-      call.objectsDeleted += failed ? 0 : 1;
+      call.s3Failed = true;
+    }
+  }
+
+  void sawObjectDeleted() {
+    FileCall call = current.get();
+    if (call != null) {
+      call.objectsDeleted++;
     }
   }
 }

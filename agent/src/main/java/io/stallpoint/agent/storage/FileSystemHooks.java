@@ -6,7 +6,6 @@ import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
 import io.stallpoint.agent.record.Health;
-import java.io.FileNotFoundException;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.util.WrappingProxy;
@@ -80,12 +79,11 @@ final class FileSystemHooks implements HookGroup {
   }
 
   private void exit(Call hooked, FileCall call) {
-    Throwable thrown = hooked.thrown();
-    calls.exit(call).end(thrown != null && !(thrown instanceof FileNotFoundException), 0);
+    calls.exit(call).end(Outcomes.isFailure(hooked.thrown()), 0);
   }
 
   private void exitCreate(Call hooked, FileCall call) {
-    calls.exit(call).end(hooked.thrown() != null, 0);
+    calls.exit(call).end(Outcomes.isFailure(hooked.thrown()), 0);
     Object stream = hooked.returned(Object.class);
     if (stream != null) {
       openStreams.put(stream, call.store);
@@ -97,7 +95,7 @@ final class FileSystemHooks implements HookGroup {
     calls
         .exit(call)
         .endDelete(
-            hooked.thrown() != null,
+            hooked.thrown(),
             Boolean.TRUE.equals(hooked.returned(Boolean.class)),
             hooked.argument(1, Boolean.class),
             path != null && path.getName().startsWith(CHECKPOINT_DIRECTORY_PREFIX));

@@ -63,7 +63,7 @@ final class RecoverableStreamHooks {
   private void exit(Call hooked, Claim claim) {
     FileCall call = claim.release();
     if (call != null) {
-      call.end(hooked.thrown() != null, 0);
+      call.end(Outcomes.isFailure(hooked.thrown()), 0);
     }
   }
 }

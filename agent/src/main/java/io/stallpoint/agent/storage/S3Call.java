@@ -124,7 +124,7 @@ final class S3Call extends OpenCall {
       if (isUpload(operation)) {
         countUpload(Now.us() - attemptStartUs);
       }
-    } else if (!isProbeMiss() && status / 100 != 3) {
+    } else if (!isProbeMiss() && status / 100 != 3 && !Outcomes.isCancellation(thrown)) {
       countFailure(thrown);
     }
   }
@@ -133,7 +133,7 @@ final class S3Call extends OpenCall {
   boolean end(@Nullable Throwable thrown) {
     endAttempt(thrown == null, thrown);
     long durationUs = hide();
-    boolean failed = thrown != null && !isProbeMiss();
+    boolean failed = thrown != null && !isProbeMiss() && !Outcomes.isCancellation(thrown);
     series.recordCall(durationUs, failed);
     charge(Sum.CALL_US, durationUs);
     return failed;

@@ -41,9 +41,10 @@ final class S3Calls {
       return;
     }
     unbind(call);
-    boolean failed = call.end(hooked.thrown());
-    if (call.isSingleDelete()) {
-      files.sawObjectDelete(failed);
+    if (call.end(hooked.thrown())) {
+      files.sawS3Failure();
+    } else if (call.isSingleDelete() && hooked.thrown() == null) {
+      files.sawObjectDeleted();
     }
   }
 

@@ -68,7 +68,7 @@ final class SdkV2Model {
   /** An attempt returns an HTTP error as its response, and throws only if it has none. */
   void endAttempt(S3Call call, @Nullable Object response, @Nullable Throwable thrown) {
     if (response == null) {
-      call.endAttempt(false, rootCause(thrown));
+      call.endAttempt(false, Outcomes.rootCause(thrown));
       return;
     }
     boolean succeeded = Boolean.TRUE.equals(success.orNull(response));
@@ -87,13 +87,5 @@ final class SdkV2Model {
   /** A user's own body is the user's code, which a hook must not run. */
   private static boolean isSdkClass(Object object) {
     return object.getClass().getName().contains("awssdk.");
-  }
-
-  private static @Nullable Throwable rootCause(@Nullable Throwable thrown) {
-    Throwable root = thrown;
-    for (int depth = 0; depth < 8 && root != null && root.getCause() != null; depth++) {
-      root = root.getCause();
-    }
-    return root;
   }
 }

@@ -116,6 +116,17 @@ class S3CallTest {
     assertThat(failsOnNotFound("GetObject")).isTrue();
   }
 
+  @Test
+  void aCallThatItsCallerGivesUpIsSentButIsNotTheStoragesFailure() {
+    S3Call call = start("PutObject", 10);
+    call.send();
+
+    assertThat(call.end(new RuntimeException(new InterruptedException()))).isFalse();
+    assertThat(tally.snapshot().getAttempts()).isEqualTo(1);
+    assertThat(tally.snapshot().getFailedAttempts() + tally.snapshot().getPuts()).isZero();
+    assertThat(tally.snapshot().getLastError()).isEmpty();
+  }
+
   private boolean failsOnNotFound(String operation) {
     S3Call call = start(operation, 0);
     call.receive(404, "NoSuchKey");
