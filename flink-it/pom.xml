@@ -94,11 +94,6 @@
     </dependency>
 
     <dependency>
-      <groupId>io.stallpoint</groupId>
-      <artifactId>stallpoint-wire</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm-commons</artifactId>
       <version>9.9.1</version>
