@@ -67,7 +67,10 @@ public final class Main {
             .setParameterExceptionHandler((e, unused) -> badCommandLine(e, err))
             .setExecutionExceptionHandler((e, command, parsed) -> failed(e, err))
             .execute(args);
-    out.flush();
+    if (out.checkError() && status == ExitCode.OK) {
+      err.println("The output could not be written in full.");
+      status = ExitCode.SOFTWARE;
+    }
     err.flush();
     return status;
   }

@@ -11,7 +11,7 @@ final class Terminals {
 
   private Terminals() {}
 
-  // JDK 22 to 24 have a console in a pipe too. That changes only the width and the bars.
+  // JDK 22 to 24 have a console in a pipe too. That changes only the layout.
   @SuppressWarnings("SystemConsoleNull")
   static Terminal standardOutput() {
     // Ansi.AUTO is on for a terminal only, and honours NO_COLOR and CLICOLOR_FORCE.
@@ -23,6 +23,7 @@ final class Terminals {
     return new Terminal(
         Math.max(MIN_COLUMNS, Math.min(columns, MAX_COLUMNS)),
         colour,
-        "UTF-8".equalsIgnoreCase(System.getProperty("native.encoding")));
+        "UTF-8".equalsIgnoreCase(System.getProperty("native.encoding")),
+        true);
   }
 }

@@ -15,6 +15,7 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.NativeLibraryNotFoundException;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 import org.sqlite.SQLiteErrorCode;
@@ -199,6 +200,12 @@ final class Database implements AutoCloseable {
     Throwable origin = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       origin = cause;
+      if (cause instanceof NativeLibraryNotFoundException) {
+        return new StoreException(
+            "SQLite's library cannot be unpacked and run in the temporary folder. Name one where"
+                + " it can, with java -Dorg.sqlite.tmpdir=DIR.",
+            failure);
+      }
       if (cause instanceof SQLiteException sqlite) {
         code = SQLiteErrorCode.getErrorCode(sqlite.getResultCode().code & 0xFF);
       }

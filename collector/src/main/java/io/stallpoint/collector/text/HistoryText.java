@@ -28,13 +28,11 @@ final class HistoryText {
     String period =
         job.episodes().stream()
             .filter(episode -> episode.endAtMs() == null)
-            .map(
-                episode ->
-                    "since the trouble began at " + Units.time(episode.startAtMs(), job.asOfAtMs()))
+            .map(episode -> "; in trouble since " + Units.time(episode.startAtMs(), job.asOfAtMs()))
             .findAny()
-            .orElse("in all");
+            .orElse("");
     page.heading(
-        "Where the time went", "(" + Units.duration(totalMs) + " of checkpointing " + period + ")");
+        "Where the time went", "(" + Units.duration(totalMs) + " of checkpointing" + period + ")");
     List<List<Piece>> rows = new ArrayList<>();
     for (Map.Entry<String, Long> entry : entries) {
       Style style = entry.getKey().equals(job.verdict().stall()) ? Style.BAD : Style.PLAIN;

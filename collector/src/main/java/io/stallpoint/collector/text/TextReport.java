@@ -9,6 +9,8 @@ import java.util.TreeSet;
 /** The report as text: the answer first, then what it rests on. */
 public final class TextReport {
   private static final int SHORT_ID_CHARS = 8;
+  private static final int SCREEN_LINES = 23;
+  private static final int RECAP_JOBS = 3;
 
   private final Report report;
   private final Page page;
@@ -54,7 +56,22 @@ public final class TextReport {
                       Units.dateAndTime(report.fromAtMs()),
                       Units.time(report.untilAtMs(), report.fromAtMs()))));
     }
+    if (page.terminal().scrolls() && page.toString().lines().count() > SCREEN_LINES) {
+      recap();
+    }
     return page.toString();
+  }
+
+  private void recap() {
+    page.gap();
+    rule();
+    report.jobs().stream()
+        .limit(RECAP_JOBS)
+        .forEach(job -> VerdictText.recap(page, job, name(job)));
+  }
+
+  private void rule() {
+    page.line("", Style.FAINT.of("-".repeat(page.terminal().columns())));
   }
 
   /** Among several jobs, a healthy one gets a few lines, so that it cannot bury a stalled one. */
@@ -64,7 +81,7 @@ public final class TextReport {
     for (Job job : report.jobs()) {
       page.gap();
       if (several && !job.equals(report.jobs().get(0))) {
-        page.line("", Style.FAINT.of("-".repeat(page.terminal().columns())));
+        rule();
       }
       VerdictText.headline(page, job, name(job));
       if (job.status().equals("ended")) {
@@ -85,6 +102,7 @@ public final class TextReport {
       if (!brief) {
         HistoryText.checkpoints(page, job);
         HistoryText.headroom(page, job);
+        VerdictText.safeRestart(page, job.verdict().safeRestart());
         VerdictText.wontHelp(page, job.verdict().wontHelp());
         HistoryText.findings(page, job);
       }

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.text;
 
 import io.stallpoint.collector.report.Report.Cause;
+import io.stallpoint.collector.report.Report.Culprit;
 import io.stallpoint.collector.report.Report.Job;
 import io.stallpoint.collector.report.Report.Remedy;
 import io.stallpoint.collector.report.Report.Subtask;
@@ -43,12 +44,32 @@ final class VerdictText {
     waiting(page, job.waiting());
     otherCauses(page, verdict);
     remedies(page, verdict.remedies());
-    if (!verdict.safeRestart().isEmpty()) {
+  }
+
+  /** The answer once more, for where the first lines have scrolled out of sight. */
+  static void recap(Page page, Job job, String name) {
+    Verdict verdict = job.verdict();
+    headline(page, job, name);
+    Culprit culprit = verdict.culprit();
+    if (culprit != null) {
       page.paragraph(
           "  ",
-          Style.PLAIN.of("To restart safely: "),
-          Style.FAINT.of(String.join(" ", verdict.safeRestart())));
+          Style.HEADING.of("Culprit: "),
+          Style.PLAIN.of(Culprits.name(culprit) + (culprit.userFrame() == null ? "" : ", at ")),
+          Style.DOUBTFUL_HEADING.of(Objects.requireNonNullElse(culprit.userFrame(), "")));
     }
+    if (!verdict.remedies().isEmpty()) {
+      Remedy best = verdict.remedies().get(0);
+      page.paragraph("  ", Style.HEADING.of("Best remedy: "), Style.PLAIN.of(best.summary()));
+      settings(best).forEach(setting -> page.line("    ", Style.CODE.of(setting)));
+    }
+  }
+
+  static void safeRestart(Page page, List<String> sentences) {
+    if (!sentences.isEmpty()) {
+      page.heading("Before you restart");
+    }
+    sentences.forEach(sentence -> page.paragraph("  - ", Style.PLAIN.of(sentence)));
   }
 
   static void wontHelp(Page page, List<WontHelp> changes) {
@@ -82,7 +103,9 @@ final class VerdictText {
           expiresInMs == null || wait.summary().contains("expire")
               ? ""
               : " It expires in " + Units.duration(Math.max(0, expiresInMs)) + ".";
-      page.paragraph("  ", Style.PLAIN.of(wait.summary()), Style.BAD.of(expiry));
+      boolean soon = expiresInMs != null && expiresInMs < wait.forMs();
+      page.paragraph(
+          "  ", Style.PLAIN.of(wait.summary()), (soon ? Style.BAD : Style.PLAIN).of(expiry));
       List<Subtask> shown = wait.subtasks().stream().limit(WAITING_SUBTASKS).toList();
       for (Subtask subtask : shown) {
         page.paragraph(

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class TextReportTest {
   private static final Path FIXTURES = Path.of("src/test/resources/text");
-  private static final Terminal COLOUR = new Terminal(100, true, false);
+  private static final Terminal COLOUR = new Terminal(100, true, false, false);
 
   @Test
   void aStalledJobInAPipe() throws IOException {
@@ -32,10 +32,22 @@ class TextReportTest {
   }
 
   @Test
+  void onATerminalALongReportEndsWithTheAnswerAgain() throws IOException {
+    String piped = TextReport.render(stalled(), Terminal.PIPE);
+
+    String shown = TextReport.render(stalled(), new Terminal(100, false, false, true));
+
+    assertThat(shown).startsWith(piped);
+    assertThat(shown.substring(piped.length()))
+        .containsSubsequence("orders: SNAPSHOT", "Ledger.java:40", "interval: 10 s")
+        .hasLineCount(7);
+  }
+
+  @Test
   void proseFitsANarrowTerminalAndKeepsNumbersWithTheirUnits() throws IOException {
     for (int columns = 72; columns < 100; columns++) {
       int width = columns;
-      assertThat(TextReport.render(stalled(), new Terminal(width, false, false)).lines())
+      assertThat(TextReport.render(stalled(), new Terminal(width, false, false, true)).lines())
           .allMatch(line -> line.length() <= width)
           .noneMatch(line -> line.matches(" *(s|ms|min)\\b.*"));
     }
