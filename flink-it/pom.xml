@@ -69,12 +69,6 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <groupId>io.stallpoint</groupId>
-      <artifactId>stallpoint-wire</artifactId>
-      <scope>test</scope>
-    </dependency>
-
-    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <version>${job.flink.version}</version>
