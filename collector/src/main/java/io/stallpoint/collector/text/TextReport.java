@@ -74,13 +74,20 @@ public final class TextReport {
     page.line("", Style.FAINT.of("-".repeat(page.terminal().columns())));
   }
 
-  /** Among several jobs, a healthy one gets a few lines, so that it cannot bury a stalled one. */
+  /**
+   * No job may bury a stalled one: several are listed first, and a healthy one gets a few lines.
+   */
   private void jobs() {
     boolean several = report.jobs().size() > 1;
     boolean abridged = false;
+    List<Job> troubled = report.jobs().stream().filter(job -> !isOnSchedule(job)).toList();
+    boolean overview = troubled.size() > 1;
+    if (overview) {
+      troubled.forEach(job -> VerdictText.headline(page, job, name(job)));
+    }
     for (Job job : report.jobs()) {
       page.gap();
-      if (several && !job.equals(report.jobs().get(0))) {
+      if (overview || !job.equals(report.jobs().get(0))) {
         rule();
       }
       VerdictText.headline(page, job, name(job));
@@ -89,7 +96,7 @@ public final class TextReport {
         page.paragraph(
             "", Style.FAINT.of("The job has ended. This is how it stood at " + at + "."));
       }
-      boolean brief = several && job.verdict().stall().equals("none");
+      boolean brief = several && isOnSchedule(job);
       if (!brief) {
         VerdictText.write(page, job);
         HistoryText.ledger(page, job);
@@ -112,6 +119,10 @@ public final class TextReport {
       page.gap();
       page.paragraph("", Style.FAINT.of("--job NAME shows all about a job that is on schedule."));
     }
+  }
+
+  private static boolean isOnSchedule(Job job) {
+    return job.verdict().stall().equals("none");
   }
 
   private void bottleneck(Job job, Report.Culprit bottleneck) {

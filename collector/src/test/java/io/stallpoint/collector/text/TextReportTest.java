@@ -44,6 +44,20 @@ class TextReportTest {
   }
 
   @Test
+  void noJobBuriesAStalledOne() throws IOException {
+    List<Report.Job> jobs =
+        List.of(job("orders", "snapshot"), job("invoices", "upload"), job("clicks", "none"));
+
+    String text =
+        TextReport.render(
+            new Report(Report.SCHEMA, 0, 0, jobs, List.of(), List.of(), List.of()), Terminal.PIPE);
+
+    assertThat(text.lines().limit(2).map(line -> line.split(":", 2)[0]))
+        .containsExactly("orders", "invoices");
+    assertThat(text.substring(text.indexOf("clicks: "))).doesNotContain("Recent checkpoints");
+  }
+
+  @Test
   void proseFitsANarrowTerminalAndKeepsNumbersWithTheirUnits() throws IOException {
     for (int columns = 72; columns < 100; columns++) {
       int width = columns;
@@ -79,6 +93,12 @@ class TextReportTest {
   void withoutJobsItSaysWhatToCheck() {
     assertThat(render(List.of())).startsWith("No agent has reported").contains("-javaagent");
     assertThat(render(List.of(taskManager("tm")))).contains("none from a JobManager");
+  }
+
+  private static Report.Job job(String name, String stall) throws IOException {
+    String json =
+        json().replace("orders", name).replace("\"stall\": \"snapshot", "\"stall\": \"" + stall);
+    return ReportJson.read(json.getBytes(UTF_8)).jobs().get(0);
   }
 
   private static Report.Process taskManager(String id) {
