@@ -1,0 +1,61 @@
+package io.stallpoint.collector.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.wire.Batch;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What one running collector tells Prometheus. Any thread may call it. */
+public final class Metrics {
+  public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
+
+  private static final int MAX_AGENT_SERIES = 2000;
+
+  private final JobMetrics jobs = new JobMetrics();
+  private final RequestMetrics requests = new RequestMetrics();
+
+  /** Counts the storage requests of a batch that has been stored. */
+  public void count(Batch batch) {
+    requests.count(batch);
+  }
+
+  public String scrape(Evidence evidence, Report report) {
+    List<MetricSnapshot> families = new ArrayList<>(jobs.collect(evidence, report));
+    families.addAll(requests.collect());
+    families.add(agents(report));
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    try {
+      PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(families));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString(UTF_8);
+  }
+
+  private static MetricSnapshot agents(Report report) {
+    Map<Labels, Double> counts = new HashMap<>();
+    for (Report.Process process : report.processes()) {
+      Labels labels =
+          Labels.of(Families.CLUSTER, Families.label(process.cluster()))
+              .add("role", process.role())
+              .add("status", process.status());
+      if (counts.size() < MAX_AGENT_SERIES || counts.containsKey(labels)) {
+        counts.merge(labels, 1.0, Double::sum);
+      }
+    }
+    return Families.gauge(
+        "processes", "Flink processes of the last hour, by what is heard of their agents.", counts);
+  }
+}

@@ -1,0 +1,26 @@
+package io.stallpoint.collector.web;
+
+import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.timeline.Interval;
+import io.stallpoint.collector.timeline.Timeline;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job. It has no charts if no JobManager has told of it.
+ *
+ * @param stacks sampled during the open episode, or else the whole range
+ */
+record JobView(Report.Job job, @Nullable LedgerChart ledger, @Nullable Stacks stacks) {
+  static JobView of(Report.Job job, @Nullable Timeline timeline) {
+    if (timeline == null) {
+      return new JobView(job, null, null);
+    }
+    Interval sampled =
+        job.episodes().stream()
+            .filter(episode -> episode.endAtMs() == null)
+            .findFirst()
+            .map(open -> new Interval(open.startAtMs() * 1000, timeline.range().endUs()))
+            .orElse(timeline.range());
+    return new JobView(job, LedgerChart.of(timeline), Stacks.of(timeline, sampled));
+  }
+}
