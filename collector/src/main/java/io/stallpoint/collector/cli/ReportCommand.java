@@ -1,5 +1,7 @@
 package io.stallpoint.collector.cli;
 
+import java.io.PrintWriter;
+import java.util.List;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
@@ -19,10 +21,12 @@ import picocli.CommandLine.Spec;
 @Command(name = "report", description = "Say what holds checkpoints back, and what to change.")
 @SuppressWarnings("NullAway.Init")
 final class ReportCommand implements Callable<Integer> {
+  private static final int STALLED = 3;
 
   enum Format {
     TEXT,
-    JSON
+    JSON,
+    HTML
   }
 
   @Spec private CommandSpec spec;
@@ -49,18 +53,37 @@ final class ReportCommand implements Callable<Integer> {
       names = "--format",
       paramLabel = "FORMAT",
       defaultValue = "text",
-      description = "text (default) or json.")
+      description = "text (default), json, or html: one file with the page's charts.")
   private Format format;
+
+  @Option(
+      names = "--fail-on-stall",
+      description = "Exit with status " + STALLED + " if a job's verdict is other than none.")
+  private boolean failOnStall;
 
   @Override
   public Integer call() {
-    Report report = source.report(new Query(new Range(since, until), job));
-    String output =
-        switch (format) {
-          case TEXT -> TextReport.render(report, Terminals.standardOutput());
-          case JSON -> ReportJson.pretty(report) + "\n";
-        };
-    spec.commandLine().getOut().print(output);
-    return ExitCode.OK;
+    Query query = new Query(new Range(since, until), job);
+    PrintWriter out = spec.commandLine().getOut();
+    if (format == Format.HTML) {
+      out.print(source.html(query));
+      return failOnStall ? status(source.report(query)) : ExitCode.OK;
+    }
+    Report report = source.report(query);
+    out.print(
+        format == Format.JSON
+            ? ReportJson.pretty(report) + "\n"
+            : TextReport.render(report, Terminals.standardOutput()));
+    return failOnStall ? status(report) : ExitCode.OK;
+  }
+
+  /** A job that has ended counts only if all have: it may be the run that a fix has replaced. */
+  private static int status(Report report) {
+    List<Report.Job> going =
+        report.jobs().stream().filter(each -> !each.status().equals("ended")).toList();
+    List<Report.Job> judged = going.isEmpty() ? report.jobs() : going;
+    return judged.stream().allMatch(each -> each.verdict().stall().equals("none"))
+        ? ExitCode.OK
+        : STALLED;
   }
 }

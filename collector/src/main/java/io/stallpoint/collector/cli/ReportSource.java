@@ -1,5 +1,7 @@
 package io.stallpoint.collector.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.stallpoint.collector.web.HtmlReport;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
@@ -42,10 +44,25 @@ final class ReportSource {
   private @Nullable Path readTokenFile;
 
   Report report(Query query) {
+    Path folder = folder();
+    return folder == null ? fetch(query) : read(folder, query);
+  }
+
+  String html(Query query) {
+    Path folder = folder();
+    if (folder == null) {
+      return new String(collector().get(CollectorServer.HTML_REPORT_PATH, query), UTF_8);
+    }
+    try (Store store = Store.openForReading(folder)) {
+      return HtmlReport.render(store, store.read(query.range()), query);
+    }
+  }
+
+  private @Nullable Path folder() {
     if (url != null && data != null) {
       throw new ParameterException(spec.commandLine(), "Give --url or --data, not both.");
     }
-    return data == null ? fetch(query) : read(data, query);
+    return data;
   }
 
   private static Report read(Path folder, Query query) {

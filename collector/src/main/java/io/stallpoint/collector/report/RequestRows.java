@@ -36,6 +36,11 @@ public final class RequestRows {
     return rows(evidence, run -> run.context().getProcess());
   }
 
+  /** As {@link #of}, with each host's processes added up and the host's name as process. */
+  public static List<Report.Request> byHost(Evidence evidence) {
+    return rows(evidence, run -> run.context().getHost());
+  }
+
   /** A row for each cluster, purpose and operation. */
   public static List<Report.Request> totals(Evidence evidence) {
     return rows(evidence, run -> ALL_PROCESSES);

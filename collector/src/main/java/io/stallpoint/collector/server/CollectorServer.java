@@ -1,5 +1,7 @@
 package io.stallpoint.collector.server;
 
+import io.stallpoint.collector.metrics.Metrics;
+import io.stallpoint.collector.store.Range;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.config.RoutesConfig;
@@ -22,6 +24,7 @@ import java.util.function.Consumer;
 /** The routes, and the server's life. Any thread may call it. */
 public final class CollectorServer implements AutoCloseable {
   public static final String REPORT_PATH = "/api/v1/report";
+  public static final String HTML_REPORT_PATH = "/report.html";
   private static final String HEALTH_PATH = "/healthz";
 
   private final Listener listener;
@@ -49,7 +52,7 @@ public final class CollectorServer implements AutoCloseable {
               config -> {
                 listen(config, listener);
                 config.routes.before(request -> guard(request, access));
-                routes(config.routes, live, commit);
+                routes(config.routes, store, live, commit);
               });
       Upkeep upkeep =
           Upkeep.start(store, retention, range -> live.use(range, CollectorServer::hadStall));
@@ -74,11 +77,20 @@ public final class CollectorServer implements AutoCloseable {
     javalin.stop();
   }
 
-  private static void routes(RoutesConfig routes, LiveEvidence live, Consumer<Batch> commit) {
+  private static void routes(RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
+    Metrics metrics = new Metrics();
     new Failures().register(routes);
     routes.get(HEALTH_PATH, request -> request.result("ok\n"));
-    routes.post(IngestRoute.PATH, new IngestRoute(commit));
+    routes.post(IngestRoute.PATH, new IngestRoute(commit.andThen(metrics::count)));
     routes.get(REPORT_PATH, request -> report(request, live));
+    routes.get("/metrics", request -> scrape(request, live, metrics));
+    new PageRoutes(store, live).register(routes);
+  }
+
+  /** Over the report's own range, so that an alert and the page give the same verdict. */
+  private static void scrape(Context request, LiveEvidence live, Metrics metrics) {
+    String text = live.use(Range.LAST_HOUR, evidence -> metrics.scrape(evidence, Reports.assemble(evidence)));
+    request.contentType(Metrics.CONTENT_TYPE).result(text);
   }
 
   private static void report(Context request, LiveEvidence live) {

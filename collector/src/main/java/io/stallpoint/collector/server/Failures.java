@@ -1,5 +1,6 @@
 package io.stallpoint.collector.server;
 
+import io.stallpoint.collector.web.Views;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Header;
@@ -29,6 +30,8 @@ final class Failures {
     routes.exception(Refusal.class, (e, request) -> answer(request, e.status(), e));
     routes.exception(
         Query.NoSuchJobException.class, (e, request) -> answer(request, HttpStatus.NOT_FOUND, e));
+    routes.exception(
+        Views.NotInRangeException.class, (e, request) -> answer(request, HttpStatus.NOT_FOUND, e));
     routes.exception(
         BadBatchException.class,
         (e, request) ->

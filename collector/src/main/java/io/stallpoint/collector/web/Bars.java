@@ -1,6 +1,6 @@
 package io.stallpoint.collector.web;
 
-import io.stallpoint.collector.text.Units;
+import io.stallpoint.collector.words.Units;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timed;

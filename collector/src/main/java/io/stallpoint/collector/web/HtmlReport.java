@@ -2,6 +2,10 @@ package io.stallpoint.collector.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stallpoint.collector.report.Query;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.Store;
+import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.report.ReportJson;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -25,7 +29,8 @@ public final class HtmlReport {
 
   private HtmlReport() {}
 
-  public static String render(Views views) {
+  public static String render(Store store, Evidence evidence, Query query) {
+    Views views = new Views(store, evidence, query.narrow(Reports.assemble(evidence)));
     // In JSON "<" occurs only within strings, and without it no text can end the script element.
     String saved = ReportJson.compact(SavedViews.of(views)).replace("<", "\\u003c");
     // No text within the data can know the data's own hash.

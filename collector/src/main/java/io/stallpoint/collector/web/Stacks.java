@@ -1,5 +1,6 @@
 package io.stallpoint.collector.web;
 
+import io.stallpoint.collector.diagnose.Code;
 import io.stallpoint.collector.timeline.Graph;
 import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.Sample;
@@ -70,7 +71,7 @@ record Stacks(List<Frame> frames, List<Counted> stacks, long omittedSamples) {
       List<Integer> outermostFirst = new ArrayList<>();
       for (String frame : entry.getKey().innermostFirst()) {
         if (positions.putIfAbsent(frame, frames.size()) == null) {
-          frames.add(new Frame(frame, isUsers(frame)));
+          frames.add(new Frame(frame, Code.of(frame) == Code.USER));
         }
         outermostFirst.add(0, positions.get(frame));
       }
@@ -78,9 +79,5 @@ record Stacks(List<Frame> frames, List<Counted> stacks, long omittedSamples) {
     }
     long omitted = ranked.stream().skip(MAX_STACKS).mapToLong(Map.Entry::getValue).sum();
     return new Stacks(frames, stacks, omitted);
-  }
-
-  private static boolean isUsers(String frame) {
-    return frame.startsWith("com.acme");
   }
 }
