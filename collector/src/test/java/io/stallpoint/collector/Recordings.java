@@ -110,7 +110,7 @@ public final class Recordings {
     }
   }
 
-  private static FileSystem open(String name) throws IOException {
+  static FileSystem open(String name) throws IOException {
     return FileSystems.newFileSystem(FOLDER.resolve(name + SUFFIX));
   }
 

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Who reports and who does not. The counts cover the omitted processes too.
+ * Who reports and who does not. The counts also cover processes that are not listed.
  *
  * @param processes those that need attention first
  * @param statuses how many processes have each status
@@ -15,10 +15,16 @@ import java.util.TreeMap;
  */
 record AgentsView(
     List<Report.Process> processes,
-    int omitted,
     Map<String, Integer> statuses,
     Map<String, Map<String, Integer>> hooks) {
-  static final int MAX_PROCESSES = 300;
+  /** So that a thousand TaskManagers without an agent cannot hide those that have one. */
+  static final int MAX_PER_STATUS = 100;
+
+  private static final List<String> STATUSES = List.of("silent", "no-agent", "reporting", "ended");
+  private static final Comparator<Report.Process> MOST_URGENT_FIRST =
+      Comparator.comparing((Report.Process process) -> STATUSES.indexOf(process.status()))
+          .thenComparing(process -> !process.role().equals("jobmanager"))
+          .thenComparing(AgentsView::isUntroubled);
 
   static AgentsView of(Report report) {
     Map<String, Integer> statuses = new TreeMap<>();
@@ -33,23 +39,20 @@ record AgentsView(
                       .computeIfAbsent(group, unused -> new TreeMap<>())
                       .merge(state, 1, Integer::sum));
     }
+    Map<String, Integer> taken = new TreeMap<>();
     List<Report.Process> shown =
         report.processes().stream()
-            .sorted(Comparator.comparingInt(AgentsView::rank))
-            .limit(MAX_PROCESSES)
+            .sorted(MOST_URGENT_FIRST)
+            .filter(process -> taken.merge(process.status(), 1, Integer::sum) <= MAX_PER_STATUS)
             .toList();
-    return new AgentsView(shown, report.processes().size() - shown.size(), statuses, hooks);
+    return new AgentsView(shown, statuses, hooks);
   }
 
   static boolean isMissing(Report.Process process) {
     return process.status().equals("silent") || process.status().equals("no-agent");
   }
 
-  private static int rank(Report.Process process) {
-    boolean troubled =
-        !process.notes().isEmpty() || process.hookErrors() > 0 || process.dropped() > 0;
-    int urgency = isMissing(process) ? 0 : troubled ? 1 : process.status().equals("ended") ? 3 : 2;
-    // However many TaskManagers are missing, the JobManagers stay in view.
-    return process.role().equals("jobmanager") && urgency < 3 ? urgency - 3 : urgency;
+  private static boolean isUntroubled(Report.Process process) {
+    return process.notes().isEmpty() && process.hookErrors() == 0 && process.dropped() == 0;
   }
 }

@@ -109,7 +109,7 @@ record Bars(long triggeredAtUs) {
     if (storage.getThrottled() > 0) {
       notes.add(Units.count(storage.getThrottled(), "throttled attempt", "throttled attempts"));
     }
-    if (storage.getPoolWaitUs() >= 1000) {
+    if (storage.getPoolWaitUs() * 10 > storage.getCallUs()) {
       notes.add(Units.duration(storage.getPoolWaitUs() / 1000) + " waiting for connections");
     }
     if (!storage.getLastError().isEmpty()) {

@@ -33,10 +33,15 @@ final class Lanes {
   private final Bars bars;
   private final List<Charge> path;
 
+  /** Those that were still under way while this one was due. */
+  private final List<Checkpoint> earlier;
+
   Lanes(Timeline timeline, Checkpoint checkpoint) {
     this.checkpoint = checkpoint;
     facts = timeline.facts();
     bars = new Bars(checkpoint.startUs());
+    earlier =
+        timeline.checkpoints().stream().filter(other -> other.overlapUs(checkpoint.late()) > 0).toList();
     path =
         Stream.concat(timeline.chargesDuring(checkpoint.late()).stream(), checkpoint.path().stream())
             .sorted(Comparator.comparingLong(Charge::lengthUs).reversed())
@@ -188,8 +193,20 @@ final class Lanes {
   }
 
   private Bar bar(Charge charge) {
-    String label = "Waited for " + charge.waitedFor().phrase();
+    String phrase = charge.waitedFor().phrase();
+    String label =
+        earlier.stream()
+            .filter(other -> other.path().stream().anyMatch(its -> isPartOf(charge, its)))
+            .findFirst()
+            .map(other -> "checkpoint " + other.id() + ", which waited for " + phrase)
+            .orElse(phrase);
     return bars.of(label, charge.stall().label(), charge, false, List.of(place(charge.origin())));
+  }
+
+  private boolean isPartOf(Charge charge, Charge ofEarlier) {
+    return charge.startUs() < checkpoint.startUs()
+        && charge.overlapUs(ofEarlier) > 0
+        && charge.waitedFor() == ofEarlier.waitedFor();
   }
 
   private String place(Origin origin) {

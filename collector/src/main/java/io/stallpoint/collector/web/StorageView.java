@@ -29,6 +29,7 @@ record StorageView(
   static final int MAX_ROWS = 300;
   static final int MAX_ROWS_PER_OPERATION = 10;
   private static final int MAX_BUCKETS = 60;
+  private static final Comparator<Report.Request> SLOWEST_FIRST = Comparator.comparingLong(StorageView::worstMs).reversed();
 
   /** The slowest few of each purpose and operation, so that one of them cannot crowd out the rest. */
   record Slowest(List<Report.Request> rows, int omitted) {}
@@ -46,7 +47,7 @@ record StorageView(
         cluster,
         clusters,
         covered.lengthUs() / 1000,
-        inCluster(report.requestTotals(), cluster).stream().limit(MAX_ROWS).toList(),
+        inCluster(report.requestTotals(), cluster).stream().sorted(SLOWEST_FIRST).limit(MAX_ROWS).toList(),
         slowest(RequestRows.byHost(own)),
         slowest(inCluster(report.requests(), cluster)),
         buckets,
@@ -69,7 +70,7 @@ record StorageView(
     Map<List<String>, Integer> taken = new HashMap<>();
     List<Report.Request> rows =
         all.stream()
-            .sorted(Comparator.comparingLong(StorageView::worstMs).reversed())
+            .sorted(SLOWEST_FIRST)
             .filter(
                 row ->
                     taken.merge(List.of(row.purpose(), row.operation()), 1, Integer::sum)

@@ -23,6 +23,7 @@ record Waterfall(List<Bar> path, List<Group> groups) {
       List<Bar> critical) {}
 
   /**
+   * @param label names a step, or on the critical path completes "waited for"
    * @param kind a stall kind, or {@code queued}
    * @param open it had not ended
    * @param notes figures about a step, or where a stretch of the critical path came from

@@ -1,8 +1,8 @@
 // Who reports, who is missing, and which hooks are active.
 
 import { h } from "./dom.js";
-import { ago, count, number } from "./format.js";
-import { clipped, empty, section, status, table } from "./parts.js";
+import { ago, count, number, sum } from "./format.js";
+import { clipped, empty, section, segments, status, table } from "./parts.js";
 
 const STATUSES = {
   silent: ["bad", "silent"],
@@ -13,14 +13,19 @@ const STATUSES = {
 const HOOK_TONES = { active: "good", mismatch: "bad", disabled: "doubt", waiting: "plain" };
 const HOOK_STATES = "Waiting: the process has not loaded those classes. Mismatch: they lack what the hooks need.";
 
-export function agentsView({ processes, omitted, statuses, hooks }, { untilAtMs }) {
-  const tally = Object.entries(STATUSES).map(([key, [tone, text]]) => statuses[key] > 0 && status(tone, `${number(statuses[key])} ${text}`));
+export function agentsView({ processes, statuses, hooks }, { untilAtMs }, parameters) {
+  const present = Object.keys(STATUSES).filter((key) => statuses[key] > 0);
+  const only = present.includes(parameters.status) ? parameters.status : null;
+  const shown = processes.filter((each) => only === null || each.status === only);
+  const omitted = (only === null ? sum(Object.values(statuses)) : statuses[only]) - shown.length;
+  const filter = present.length > 1 && segments("Status", "status", [[null, "All"], ...present.map((key) => [key, STATUSES[key][1]])], only);
+  const tally = present.map((key) => status(STATUSES[key][0], `${number(statuses[key])} ${STATUSES[key][1]}`));
   const hookColumns = [
     ["Hook group", (group) => group],
     ...Object.entries(HOOK_TONES).map(([state, tone]) => [state[0].toUpperCase() + state.slice(1), (group) => (hooks[group][state] ? status(tone, number(hooks[group][state])) : h("span.faint", "–")), "number"]),
   ];
   const content = processes.length > 0 && [
-    section("Processes", omitted > 0 && `Not shown: ${count(omitted, "more process", "more processes")}.`, h("div.tall", table(processColumns(untilAtMs), processes))),
+    section("Processes", filter, h("div.tall", table(processColumns(untilAtMs), shown)), omitted > 0 && h("p.faint", `Not shown: ${count(omitted, "more process", "more processes")}.`)),
     section("Hooks, by number of processes", HOOK_STATES, h("div.narrow", table(hookColumns, Object.keys(hooks)))),
   ];
   return { title: "Agents", content: [h("div.title", h("h1", "Agents"), tally), content || empty("No agent has reported in this time range.")] };

@@ -39,7 +39,7 @@ function summaryCard({ status, triggeredAtMs, lateMs, durationMs, ledgerMs, fail
     `div.card.verdict.${status === "failed" ? "bad" : "plain"}`,
     h(
       "div",
-      waits.map(({ label, place, ms }, rank) => h(rank === 0 ? "p.headline" : "p.explanation", `${label} for ${duration(ms)}`, place && h("span.faint", ` · ${place}`))),
+      waits.map(({ label, place, ms }, rank) => h(rank === 0 ? "p.headline" : "p.explanation", `Waited ${duration(ms)} for ${label}`, place && h("span.faint", ` · ${place}`))),
       failure.map((line) => h("p.exception", line)),
     ),
     h(

@@ -34,7 +34,7 @@ export function flameSection({ frames, stacks, omittedSamples }) {
   const legend = h(
     "div.legend",
     h("span.kind", h("i.swatch.users"), "your code"),
-    h("span.faint.last", "Click a frame to zoom, and the top row to go back.", omittedSamples > 0 && ` Not shown: ${count(omittedSamples, "sample")} of rare stacks.`),
+    h("span.faint.last", "Sampled while a stage was overdue or a task saturated. Click a frame to zoom.", omittedSamples > 0 && ` Not shown: ${count(omittedSamples, "sample")} of rare stacks.`),
   );
   return section("Stalled threads", toggle, body, legend);
 }

@@ -15,27 +15,27 @@ const SEVERITY_TONES = { error: "bad", warning: "doubt" };
 
 export function jobView({ job, ledger, stacks }, { untilAtMs }) {
   const { verdict } = job;
-  const blame = [
-    verdict.culprit && culpritSection("Culprit", verdict.culprit),
-    waitingSection(job),
-    job.bottleneck && culpritSection("Origin of backpressure", job.bottleneck),
-    otherCauses(verdict),
-  ];
+  const blame = [verdict.culprit && culpritSection("Culprit", verdict.culprit), ledger && section("Where the time went", null, ledgerChart(ledger, job))];
   const advice = [remediesSection(verdict), headroomSection(job.headroom)];
-  const columns = [blame, advice].filter((column) => column.some(Boolean));
+  const bottleneck = job.bottleneck && culpritSection("Origin of backpressure", job.bottleneck);
   return {
     title: job.name,
     content: [
       h("div.title", h("a.crumb", { href: linkTo("jobs") }, "Jobs"), h("h1", clipped(job.name)), h("span.faint", clipped(`${job.cluster} · ${job.id}`)), sight(job, untilAtMs)),
       verdictCard(job),
-      columns.length > 0 && h("div.columns", columns.map((column) => h("div", column))),
-      ledger && section("Where the time went", null, ledgerChart(ledger, job)),
+      sideBySide(blame, advice),
+      sideBySide([waitingSection(job), otherCauses(verdict)], [bottleneck]),
       checkpointsSection(job, untilAtMs),
       episodesSection(job, untilAtMs),
       stacks?.stacks.length > 0 && flameSection(stacks),
       configurationSection(job),
     ],
   };
+}
+
+function sideBySide(...columns) {
+  const filled = columns.filter((column) => column.some(Boolean));
+  return filled.length > 0 && h("div.columns", filled.map((column) => h("div", column)));
 }
 
 function verdictCard(job) {

@@ -66,7 +66,7 @@ function sparkline({ checkpoints, intervalMs }) {
       title: `Checkpoint ${id}, ${state}: ${duration(totalMs)} from due, mostly ${mainKind(ledgerMs)}`,
       style: { height: `${(100 * totalMs) / mostMs}%` },
     });
-  return checkpoints.length > 0 && h("div.sparkline", { role: "img", "aria-label": "Time from due to end of the latest checkpoints" }, checkpoints.map(column));
+  return checkpoints.length > 0 && h("div.sparkline", { role: "img", title: "The latest checkpoints, from due to end" }, checkpoints.map(column));
 }
 
 function noJobs(agentsReporting) {

@@ -34,7 +34,7 @@ export function storageView(view, unused, parameters) {
   const columns = requestColumns(view.coveredMs);
   const content = view.totals.length > 0 && [
     charts(view, purpose),
-    section("By operation", "Percentiles come from the merged histograms of all processes.", table(columns, ofPurpose(view.totals))),
+    section("By operation, slowest first", "Percentiles come from the merged histograms of all processes.", table(columns, ofPurpose(view.totals))),
     section(
       `By ${by}, slowest first`,
       segments("Group by", "by", [["host", "Host"], ["process", "Process"]], by),

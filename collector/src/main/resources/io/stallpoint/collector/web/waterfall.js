@@ -77,6 +77,10 @@ function elsewhere(bars, scale) {
   return first.startMs > scale.untilMs ? h("span.outside.last", `${when} →`) : h("span.outside", `← ${when}`);
 }
 
+function stepHeading({ label, startMs, endMs, open }) {
+  return `${label} ${duration(endMs - startMs)}${open ? " so far" : ""}`;
+}
+
 /** A pale bar is given the critical ones that may cover it, and a critical one the steps beneath. */
 function barElement(bar, scale, above, beneath = []) {
   const lengthMs = bar.endMs - bar.startMs;
@@ -84,16 +88,16 @@ function barElement(bar, scale, above, beneath = []) {
   const step = beneath.find((other) => other.kind !== "queued" && overlapMs(other) > lengthMs / 2);
   const width = scale.at(bar.endMs) - scale.at(bar.startMs);
   const covered = above?.some((other) => overlapMs(other) / scale.lengthMs > LABELLED_FROM / 4);
-  const took = `${duration(lengthMs)}${bar.open ? " so far" : ""}`;
-  const stepNotes = step ? [`${step.label}: ${duration(step.endMs - step.startMs)}${step.open ? " so far" : ""}`, ...step.notes] : [];
-  const label = step?.kind === bar.kind ? stepNotes : [`${bar.label}: ${took}`, ...(above ? bar.notes : [])];
+  const heading = above ? stepHeading(bar) : `${duration(lengthMs)} for ${bar.label}`;
+  const stepNotes = step ? [stepHeading(step), ...step.notes] : [];
+  const label = step?.kind === bar.kind ? stepNotes : [heading, ...(above ? bar.notes : [])];
   return h(
     above ? "span.bar" : "span.bar.critical",
     {
       role: "img",
       "data-kind": bar.kind,
       style: { left: `${100 * scale.at(bar.startMs)}%`, width: `${100 * width}%` },
-      ...tipOf(`${bar.label}: ${took}`, `${offset(bar.startMs)} to ${offset(bar.endMs)}`, bar.notes, stepNotes),
+      ...tipOf(heading, `${offset(bar.startMs)} to ${offset(bar.endMs)}`, bar.notes, stepNotes),
     },
     width >= LABELLED_FROM && !covered && h("span", label.join(" · ")),
   );
