@@ -87,7 +87,10 @@ public record Replay(List<Batch> batches, long endAtMs) {
     return new Replay(edited(batch -> batch.setClock(clock)).batches, atMs);
   }
 
-  /** Adds subtasks to every vertex that are no slower than its quickest, on TaskManagers of their own. */
+  /**
+   * Adds subtasks to every vertex that are no slower than its quickest, on TaskManagers of their
+   * own.
+   */
   public Replay widenedTo(int parallelism) {
     return withJobs(job -> widen(job, parallelism))
         .edited(
@@ -96,7 +99,8 @@ public record Replay(List<Batch> batches, long endAtMs) {
                 Acks acks = batch.getAcks(i);
                 Random random = new Random(acks.getCheckpoint());
                 Acks.Builder wide = acks.toBuilder().clearVertices();
-                acks.getVerticesList().forEach(each -> wide.addVertices(widen(each, parallelism, random)));
+                acks.getVerticesList()
+                    .forEach(each -> wide.addVertices(widen(each, parallelism, random)));
                 batch.setAcks(i, wide);
               }
             });

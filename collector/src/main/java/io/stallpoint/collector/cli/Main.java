@@ -20,7 +20,10 @@ import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point. Exit status: 0 for success, 1 for a failure, 2 for a bad command line, 3 for a stall under {@code report --fail-on-stall}. */
+/**
+ * The entry point. Exit status: 0 for success, 1 for a failure, 2 for a bad command line, 3 for a
+ * stall under {@code report --fail-on-stall}.
+ */
 @Command(
     name = "stallpoint",
     description = "Explains why Apache Flink's checkpoints are late, slow or failing.",

@@ -1,14 +1,14 @@
 package io.stallpoint.collector.cli;
 
-import java.io.PrintWriter;
-import java.util.List;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.text.TextReport;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

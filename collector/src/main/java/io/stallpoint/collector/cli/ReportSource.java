@@ -1,13 +1,14 @@
 package io.stallpoint.collector.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.stallpoint.collector.web.HtmlReport;
+
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.server.CollectorServer;
 import io.stallpoint.collector.store.Store;
+import io.stallpoint.collector.web.HtmlReport;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

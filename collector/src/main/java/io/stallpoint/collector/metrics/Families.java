@@ -40,7 +40,8 @@ final class Families {
     CounterSnapshot.Builder family = CounterSnapshot.builder().name(PREFIX + name).help(help);
     values.forEach(
         (labels, value) ->
-            family.dataPoint(CounterDataPointSnapshot.builder().labels(labels).value(value).build()));
+            family.dataPoint(
+                CounterDataPointSnapshot.builder().labels(labels).value(value).build()));
     return family.build();
   }
 

@@ -65,7 +65,8 @@ final class JobMetrics {
 
   private void advance(Map<Labels, Report.Job> jobs, Evidence evidence) {
     Map<List<String>, JobFacts> facts = new HashMap<>();
-    Timelines.jobsIn(evidence).forEach(job -> facts.put(List.of(job.cluster().name(), job.id()), job));
+    Timelines.jobsIn(evidence)
+        .forEach(job -> facts.put(List.of(job.cluster().name(), job.id()), job));
     tallies.keySet().retainAll(jobs.keySet());
     jobs.forEach(
         (labels, job) -> {

@@ -15,7 +15,9 @@ import java.util.Map;
  * Guarded by its {@link JobMetrics}.
  */
 final class JobTally {
-  /** The latest moments are left for a later scrape, as their TaskManagers may not have reported. */
+  /**
+   * The latest moments are left for a later scrape, as their TaskManagers may not have reported.
+   */
   static final long SETTLING_US = 5_000_000;
 
   private final Map<Stall, Long> ledgerUs = new EnumMap<>(Stall.class);

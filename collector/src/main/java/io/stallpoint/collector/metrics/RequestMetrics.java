@@ -21,7 +21,9 @@ import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramIterationValue;
 import org.jspecify.annotations.Nullable;
 
-/** Storage requests since the collector started, summed over each cluster. Any thread may call it. */
+/**
+ * Storage requests since the collector started, summed over each cluster. Any thread may call it.
+ */
 final class RequestMetrics {
   /** Further combinations of cluster and operation are added up under {@link #OVERFLOW}. */
   static final int MAX_SERIES = 1000;
@@ -127,7 +129,8 @@ final class RequestMetrics {
             family.dataPoint(
                 HistogramDataPointSnapshot.builder()
                     .labels(labels)
-                    .classicHistogramBuckets(ClassicHistogramBuckets.of(BOUNDS_SECONDS, totals.buckets))
+                    .classicHistogramBuckets(
+                        ClassicHistogramBuckets.of(BOUNDS_SECONDS, totals.buckets))
                     .sum(totals.seconds)
                     .build()));
     return family.build();

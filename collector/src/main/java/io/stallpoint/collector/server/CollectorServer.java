@@ -1,17 +1,17 @@
 package io.stallpoint.collector.server;
 
-import io.stallpoint.collector.metrics.Metrics;
-import io.stallpoint.collector.store.Range;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Header;
+import io.stallpoint.collector.metrics.Metrics;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.GroupCommit;
+import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Retention;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.store.Upkeep;
@@ -77,7 +77,8 @@ public final class CollectorServer implements AutoCloseable {
     javalin.stop();
   }
 
-  private static void routes(RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
+  private static void routes(
+      RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
     Metrics metrics = new Metrics();
     new Failures().register(routes);
     routes.get(HEALTH_PATH, request -> request.result("ok\n"));
@@ -89,7 +90,8 @@ public final class CollectorServer implements AutoCloseable {
 
   /** Over the report's own range, so that an alert and the page give the same verdict. */
   private static void scrape(Context request, LiveEvidence live, Metrics metrics) {
-    String text = live.use(Range.LAST_HOUR, evidence -> metrics.scrape(evidence, Reports.assemble(evidence)));
+    String text =
+        live.use(Range.LAST_HOUR, evidence -> metrics.scrape(evidence, Reports.assemble(evidence)));
     request.contentType(Metrics.CONTENT_TYPE).result(text);
   }
 

@@ -1,6 +1,5 @@
 package io.stallpoint.collector.server;
 
-import io.stallpoint.collector.web.Views;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Header;
@@ -8,6 +7,7 @@ import io.javalin.http.HttpStatus;
 import io.stallpoint.collector.ingest.BadBatchException;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.store.StoreException;
+import io.stallpoint.collector.web.Views;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;

@@ -42,7 +42,8 @@ public final class Assets {
     }
     String type = name.endsWith(".js") ? "javascript" : name.endsWith(".css") ? "css" : "html";
     try {
-      return Optional.of(new Asset("text/" + type + "; charset=utf-8", IOUtils.toString(url, UTF_8)));
+      return Optional.of(
+          new Asset("text/" + type + "; charset=utf-8", IOUtils.toString(url, UTF_8)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

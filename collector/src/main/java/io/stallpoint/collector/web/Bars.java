@@ -1,10 +1,10 @@
 package io.stallpoint.collector.web;
 
-import io.stallpoint.collector.words.Units;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timed;
 import io.stallpoint.collector.web.Waterfall.Bar;
+import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.StorageUse;
@@ -47,7 +47,8 @@ record Bars(long triggeredAtUs) {
     for (int i = 0; i < stages.size() && endMs > 0; i++) {
       Look look = look(stages.get(i));
       double startMs = (double) Math.max(0, endMs - HeatMap.figure(figuresMs.get(i), subtask));
-      bars.add(0, new Bar(look.label(), look.stall().label(), startMs, (double) endMs, false, notes));
+      bars.add(
+          0, new Bar(look.label(), look.stall().label(), startMs, (double) endMs, false, notes));
       endMs = (long) startMs;
     }
     return bars;

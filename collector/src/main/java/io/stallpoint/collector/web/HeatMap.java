@@ -10,10 +10,10 @@ import io.stallpoint.wire.VertexAcks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.TreeMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -127,7 +127,9 @@ record HeatMap(List<Row> rows, int omitted) {
 
   private static long value(VertexAcks acks, List<? extends Number> column, int subtask) {
     long arrivedMs = figure(acks.getArrivedMsList(), subtask);
-    return arrivedMs > 0 ? Math.max(0, figure(column, subtask)) : arrivedMs == 0 ? PENDING : FINISHED;
+    return arrivedMs > 0
+        ? Math.max(0, figure(column, subtask))
+        : arrivedMs == 0 ? PENDING : FINISHED;
   }
 
   private static long badness(long value) {

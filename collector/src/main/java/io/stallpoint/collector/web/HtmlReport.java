@@ -3,10 +3,10 @@ package io.stallpoint.collector.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.stallpoint.collector.report.Query;
-import io.stallpoint.collector.report.Reports;
-import io.stallpoint.collector.store.Store;
-import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.report.ReportJson;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.Store;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
@@ -24,8 +24,7 @@ public final class HtmlReport {
   private static final String MAIN = "main.js";
   private static final Pattern IMPORT = Pattern.compile("from \"\\./([a-z-]+\\.js)\"");
   private static final Pattern ASSET_TAG =
-      Pattern.compile(
-          "<(?:link|script) [^>]*\"page/([^\"]+)\">(?:</script>)?");
+      Pattern.compile("<(?:link|script) [^>]*\"page/([^\"]+)\">(?:</script>)?");
 
   private HtmlReport() {}
 
@@ -42,7 +41,9 @@ public final class HtmlReport {
         Assets.text(Assets.INDEX)
             .replace(
                 "<title>",
-                "<meta http-equiv=\"Content-Security-Policy\" content=\"" + policy + "\">\n<title>");
+                "<meta http-equiv=\"Content-Security-Policy\" content=\""
+                    + policy
+                    + "\">\n<title>");
     return ASSET_TAG
         .matcher(page)
         .replaceAll(tag -> Matcher.quoteReplacement(inline(tag.group(1), nonce, saved)));
@@ -70,14 +71,16 @@ public final class HtmlReport {
       String source = Assets.text(name);
       // A relative name means nothing within a data URL, and a bare one is looked up in the map.
       byte[] linked = IMPORT.matcher(source).replaceAll("from \"$1\"").getBytes(UTF_8);
-      modules.put(name, "data:text/javascript;base64," + Base64.getEncoder().encodeToString(linked));
+      modules.put(
+          name, "data:text/javascript;base64," + Base64.getEncoder().encodeToString(linked));
       IMPORT.matcher(source).results().forEach(found -> addModule(found.group(1), modules));
     }
   }
 
   private static String sha256(String text) {
     try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JVM has SHA-256", e);
     }

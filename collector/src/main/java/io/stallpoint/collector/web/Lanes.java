@@ -41,9 +41,12 @@ final class Lanes {
     facts = timeline.facts();
     bars = new Bars(checkpoint.startUs());
     earlier =
-        timeline.checkpoints().stream().filter(other -> other.overlapUs(checkpoint.late()) > 0).toList();
+        timeline.checkpoints().stream()
+            .filter(other -> other.overlapUs(checkpoint.late()) > 0)
+            .toList();
     path =
-        Stream.concat(timeline.chargesDuring(checkpoint.late()).stream(), checkpoint.path().stream())
+        Stream.concat(
+                timeline.chargesDuring(checkpoint.late()).stream(), checkpoint.path().stream())
             .sorted(Comparator.comparingLong(Charge::lengthUs).reversed())
             .limit(MAX_CHARGES)
             .sorted(Comparator.comparingLong(Charge::startUs))
@@ -115,7 +118,8 @@ final class Lanes {
     List<Bar> late =
         checkpoint.late().isEmpty()
             ? List.of()
-            : List.of(bars.of("Due, not triggered", Bars.QUEUED, checkpoint.late(), false, List.of()));
+            : List.of(
+                bars.of("Due, not triggered", Bars.QUEUED, checkpoint.late(), false, List.of()));
     return Stream.of(
             jobManagerLane("Late", late, checkpoint.late()),
             jobManagerLane("Trigger", steps(true), new Interval(checkpoint.startUs(), sentAtUs)),

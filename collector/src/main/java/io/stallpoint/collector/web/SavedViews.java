@@ -38,7 +38,8 @@ record SavedViews(
         if (turn < wanted.get(i).size()) {
           Report.Job job = jobs.get(i);
           Report.Checkpoint next = wanted.get(i).get(turn);
-          Views.Dated view = views.checkpoint(job.cluster(), job.id(), next.id(), next.triggeredAtMs());
+          Views.Dated view =
+              views.checkpoint(job.cluster(), job.id(), next.id(), next.triggeredAtMs());
           saved.add(view);
           chars += ReportJson.compact(view).length();
         }

@@ -29,9 +29,12 @@ record StorageView(
   static final int MAX_ROWS = 300;
   static final int MAX_ROWS_PER_OPERATION = 10;
   private static final int MAX_BUCKETS = 60;
-  private static final Comparator<Report.Request> SLOWEST_FIRST = Comparator.comparingLong(StorageView::worstMs).reversed();
+  private static final Comparator<Report.Request> SLOWEST_FIRST =
+      Comparator.comparingLong(StorageView::worstMs).reversed();
 
-  /** The slowest few of each purpose and operation, so that one of them cannot crowd out the rest. */
+  /**
+   * The slowest few of each purpose and operation, so that one of them cannot crowd out the rest.
+   */
   record Slowest(List<Report.Request> rows, int omitted) {}
 
   static StorageView of(
@@ -47,7 +50,10 @@ record StorageView(
         cluster,
         clusters,
         covered.lengthUs() / 1000,
-        inCluster(report.requestTotals(), cluster).stream().sorted(SLOWEST_FIRST).limit(MAX_ROWS).toList(),
+        inCluster(report.requestTotals(), cluster).stream()
+            .sorted(SLOWEST_FIRST)
+            .limit(MAX_ROWS)
+            .toList(),
         slowest(RequestRows.byHost(own)),
         slowest(inCluster(report.requests(), cluster)),
         buckets,
@@ -58,7 +64,10 @@ record StorageView(
     long endUs =
         evidence.runs().stream().mapToLong(AgentRun::heardUntilUs).max().orElse(evidence.untilUs());
     long startUs =
-        evidence.runs().stream().mapToLong(run -> run.context().getStartedAtUs()).min().orElse(endUs);
+        evidence.runs().stream()
+            .mapToLong(run -> run.context().getStartedAtUs())
+            .min()
+            .orElse(endUs);
     return new Interval(Math.max(startUs, evidence.fromUs()), endUs);
   }
 

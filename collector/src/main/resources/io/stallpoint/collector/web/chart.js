@@ -12,7 +12,11 @@ let drawn = [];
 
 /** An element that becomes a chart once it is in the page. prepare may add listeners to it. */
 export function chart(heightPx, description, option, prepare = () => {}) {
-  const element = h("div.chart", { role: "img", "aria-label": description, style: { height: `${heightPx}px` } });
+  const element = h("div.chart", {
+    role: "img",
+    "aria-label": description,
+    style: { height: `${heightPx}px` },
+  });
   waiting.push(() => {
     const instance = echarts.init(element);
     const textStyle = { fontFamily: getComputedStyle(element).fontFamily, fontSize: 11 };
@@ -78,7 +82,13 @@ export function bucketTooltip(buckets, linesOf) {
       const index = Math.floor((axisValue - buckets.startAtMs) / buckets.widthMs);
       const startAtMs = buckets.startAtMs + index * buckets.widthMs;
       const heading = `${time(startAtMs)} to ${time(startAtMs + buckets.widthMs)} UTC`;
-      return h("div", h("strong", heading), linesOf(index).filter(Boolean).map((line) => h("div", line)));
+      return h(
+        "div",
+        h("strong", heading),
+        linesOf(index)
+          .filter(Boolean)
+          .map((line) => h("div", line)),
+      );
     },
   };
 }

@@ -12,7 +12,8 @@ import { waterfallSection } from "./waterfall.js";
 export function checkpointView(checkpoint, { untilAtMs }, parameters) {
   const { job } = checkpoint;
   const name = `${checkpoint.savepoint ? "Savepoint" : "Checkpoint"} ${checkpoint.id}`;
-  const step = (other, label) => other && hasCheckpoint(job, other) && h("a", { href: linkToCheckpoint(job, other) }, label);
+  const step = (other, label) =>
+    other && hasCheckpoint(job, other) && h("a", { href: linkToCheckpoint(job, other) }, label);
   const steps = [step(checkpoint.previous, "← Previous"), step(checkpoint.next, "Next →")];
   return {
     title: `${name} of ${job.name}`,
@@ -39,12 +40,22 @@ function summaryCard({ status, triggeredAtMs, lateMs, durationMs, ledgerMs, fail
     `div.card.verdict.${status === "failed" ? "bad" : "plain"}`,
     h(
       "div",
-      waits.map(({ label, place, ms }, rank) => h(rank === 0 ? "p.headline" : "p.explanation", `Waited ${duration(ms)} for ${label}`, place && h("span.faint", ` · ${place}`))),
+      waits.map(({ label, place, ms }, rank) =>
+        h(
+          rank === 0 ? "p.headline" : "p.explanation",
+          `Waited ${duration(ms)} for ${label}`,
+          place && h("span.faint", ` · ${place}`),
+        ),
+      ),
       failure.map((line) => h("p.exception", line)),
     ),
     h(
       "div",
-      facts(["Triggered", time(triggeredAtMs, nowAtMs)], ["Late", duration(lateMs)], [status === "in-progress" ? "So far" : "Duration", duration(durationMs)]),
+      facts(
+        ["Triggered", time(triggeredAtMs, nowAtMs)],
+        ["Late", duration(lateMs)],
+        [status === "in-progress" ? "So far" : "Duration", duration(durationMs)],
+      ),
       ledgerBar(ledgerMs),
       ledgerLegend(ledgerMs),
     ),
@@ -53,7 +64,12 @@ function summaryCard({ status, triggeredAtMs, lateMs, durationMs, ledgerMs, fail
 
 function longestWaits(path) {
   const totals = new Map();
-  for (const { label, notes: [place], startMs, endMs } of path) {
+  for (const {
+    label,
+    notes: [place],
+    startMs,
+    endMs,
+  } of path) {
     const key = `${label}\n${place}`;
     totals.set(key, { label, place, ms: (totals.get(key)?.ms ?? 0) + endMs - startMs });
   }

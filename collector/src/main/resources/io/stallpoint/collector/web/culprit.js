@@ -10,24 +10,36 @@ const FRAMES_WITHOUT_USER_CODE = 7;
 export function culpritName({ job, operator, subtask, process, host }) {
   const what = [job && `job ${job}`, operator, subtask !== undefined && `subtask ${subtask}`].filter(Boolean);
   const where = process === "jm" ? "the JobManager" : process;
-  return [...what, where && `${what.length > 0 ? "on " : ""}${where}${host ? ` (${host})` : ""}`].filter(Boolean).join(", ");
+  return [...what, where && `${what.length > 0 ? "on " : ""}${where}${host ? ` (${host})` : ""}`]
+    .filter(Boolean)
+    .join(", ");
 }
 
 export function culpritSection(title, culprit) {
   const { thread, operator, userFrame, stack = [] } = culprit;
   const frames = stack.length === 0 && userFrame ? [userFrame] : stack;
   const user = frames.indexOf(userFrame);
-  const line = (frame, index) => h(index === user ? "li.users" : "li", { title: frame }, frameText(frame), index === user && h("span.tag", "your code"));
+  const line = (frame, index) =>
+    h(
+      index === user ? "li.users" : "li",
+      { title: frame },
+      frameText(frame),
+      index === user && h("span.tag", "your code"),
+    );
   // What the thread is doing, then the user's line between its callee and its caller.
-  const matters = (index) => (user < 0 ? index < FRAMES_WITHOUT_USER_CODE : index < INNERMOST_FRAMES || Math.abs(index - user) <= 1);
-  const brief = frames.map((frame, index) => (matters(index) ? line(frame, index) : matters(index - 1) && h("li.faint", "⋯")));
+  const matters = (index) =>
+    user < 0 ? index < FRAMES_WITHOUT_USER_CODE : index < INNERMOST_FRAMES || Math.abs(index - user) <= 1;
+  const brief = frames.map((frame, index) =>
+    matters(index) ? line(frame, index) : matters(index - 1) && h("li.faint", "⋯"),
+  );
   return section(
     title,
     frames.length > 0 && copyButton("Copy stack", () => frames.map((frame) => `\tat ${frame}\n`).join("")),
     h("p.culprit", culpritName(culprit)),
     thread && !(operator && thread.includes(operator)) && h("p.faint", `Thread ${thread}`),
     frames.length > 0 && h("ol.stack", brief),
-    frames.some((unused, index) => !matters(index)) && fold(title, `All ${count(frames.length, "frame")}`, h("ol.stack", frames.map(line))),
+    frames.some((unused, index) => !matters(index)) &&
+      fold(title, `All ${count(frames.length, "frame")}`, h("ol.stack", frames.map(line))),
   );
 }
 

@@ -13,7 +13,11 @@ const FOLDED_FROM = 3;
 
 export function flameSection({ frames, stacks, omittedSamples }) {
   if (stacks.length === 0) {
-    return section("Stalled threads", null, empty("No stacks were sampled. The agent samples only threads that hold up an overdue stage."));
+    return section(
+      "Stalled threads",
+      null,
+      empty("No stacks were sampled. The agent samples only threads that hold up an overdue stage."),
+    );
   }
   const body = h("div");
   const toggle = h("button", { onclick: () => redraw("flame unfolded", !choice("flame unfolded")) });
@@ -28,25 +32,49 @@ export function flameSection({ frames, stacks, omittedSamples }) {
   };
   const draw = () => {
     fill(toggle, choice("flame unfolded") ? "Fold frames" : "Show all frames");
-    fill(body, withArrowKeys(graph(tree(stacks, frames, !choice("flame unfolded")), choice("flame zoom") ?? "", zoom), ".frame"));
+    fill(
+      body,
+      withArrowKeys(
+        graph(tree(stacks, frames, !choice("flame unfolded")), choice("flame zoom") ?? "", zoom),
+        ".frame",
+      ),
+    );
   };
   draw();
   const legend = h(
     "div.legend",
     h("span.kind", h("i.swatch.users"), "your code"),
-    h("span.faint.last", "Sampled while a stage was overdue or a task saturated. Click a frame to zoom.", omittedSamples > 0 && ` Not shown: ${count(omittedSamples, "sample")} of rare stacks.`),
+    h(
+      "span.faint.last",
+      "Sampled while a stage was overdue or a task saturated. Click a frame to zoom.",
+      omittedSamples > 0 && ` Not shown: ${count(omittedSamples, "sample")} of rare stacks.`,
+    ),
   );
   return section("Stalled threads", toggle, body, legend);
 }
 
 function tree(stacks, frames, folding) {
-  const root = { key: "", text: "All samples", look: "owner", samples: sum(stacks.map((each) => each.samples)), children: new Map() };
+  const root = {
+    key: "",
+    text: "All samples",
+    look: "owner",
+    samples: sum(stacks.map((each) => each.samples)),
+    children: new Map(),
+  };
   for (const { owner, frames: positions, samples } of stacks) {
-    const path = positions.map((at) => ({ text: frames[at].text, look: frames[at].users ? "users" : "library" }));
+    const path = positions.map((at) => ({
+      text: frames[at].text,
+      look: frames[at].users ? "users" : "library",
+    }));
     let node = root;
     for (const step of [{ text: owner, look: "owner" }, ...path]) {
       if (!node.children.has(step.text)) {
-        node.children.set(step.text, { ...step, key: `${node.key}\n${step.text}`, samples: 0, children: new Map() });
+        node.children.set(step.text, {
+          ...step,
+          key: `${node.key}\n${step.text}`,
+          samples: 0,
+          children: new Map(),
+        });
       }
       node = node.children.get(step.text);
       node.samples += samples;
@@ -59,7 +87,8 @@ function tree(stacks, frames, folding) {
 function folded(node) {
   let last = node;
   let length = 1;
-  const passesOn = (each) => each.look === "library" && each.children.size === 1 && onlyChild(each).samples === each.samples;
+  const passesOn = (each) =>
+    each.look === "library" && each.children.size === 1 && onlyChild(each).samples === each.samples;
   while (passesOn(last) && passesOn(onlyChild(last)) && height(onlyChild(last)) > INNERMOST_KEPT) {
     last = onlyChild(last);
     length++;
@@ -87,7 +116,13 @@ function graph(root, zoomKey, zoom) {
     const share = `${count(node.samples, "sample")}, ${percent(node.samples, root.samples)}`;
     const style = { left: `${100 * left}%`, width: `${100 * width}%`, "--row": row };
     const text = node.look === "owner" ? `${node.text} · ${share}` : splitFrame(node.text)[1];
-    elements.push(h(`button.frame.${node.look}${node.key === zoomKey ? ".zoomed" : ""}`, { style, onclick: () => zoom(node.key), ...tipOf(node.text, share) }, text));
+    elements.push(
+      h(
+        `button.frame.${node.look}${node.key === zoomKey ? ".zoomed" : ""}`,
+        { style, onclick: () => zoom(node.key), ...tipOf(node.text, share) },
+        text,
+      ),
+    );
     let childLeft = left;
     for (const child of towardsZoom ? [towardsZoom] : children) {
       const childWidth = towardsZoom ? width : (width * child.samples) / node.samples;

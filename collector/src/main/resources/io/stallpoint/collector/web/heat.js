@@ -20,15 +20,27 @@ const NUMBERED_UP_TO_CELLS = 16;
 
 export function heatSection({ heatMap: { rows, omitted }, status }, wanted) {
   if (rows.length === 0) {
-    const why = status === "in-progress" ? "The JobManager sends them when the checkpoint ends or is overdue." : "None are kept for this checkpoint.";
+    const why =
+      status === "in-progress"
+        ? "The JobManager sends them when the checkpoint ends or is overdue."
+        : "None are kept for this checkpoint.";
     return section("Subtasks", null, empty(`No acknowledgements to show. ${why}`));
   }
   const figure = FIGURES.has(wanted) ? wanted : "arrived";
-  const format = (value) => (value === PENDING ? "no answer" : value === FINISHED ? "finished" : figure === "bytes" ? bytes(value) : duration(value));
+  const format = (value) =>
+    value === PENDING
+      ? "no answer"
+      : value === FINISHED
+        ? "finished"
+        : figure === "bytes"
+          ? bytes(value)
+          : duration(value);
   const most = Math.max(0, ...rows.map((row) => row.figures[figure].max));
   const diagram = h(
     "div.heat",
-    ["Vertex", "Subtasks", "", "Median", "Worst"].map((heading, index) => h(index % 2 ? "span.head.number" : "span.head", heading)),
+    ["Vertex", "Subtasks", "", "Median", "Worst"].map((heading, index) =>
+      h(index % 2 ? "span.head.number" : "span.head", heading),
+    ),
     rows.map((row) => heatRow(row, row.figures[figure], most, format)),
   );
   const shared = rows.some((row) => row.perCell > 1);
@@ -38,20 +50,44 @@ export function heatSection({ heatMap: { rows, omitted }, status }, wanted) {
     withArrowKeys(diagram, ".cell"),
     h(
       "div.legend",
-      h("span.kind", format(0), h("span.ramp", Array.from({ length: SHADES }, (unused, shade) => h("i", { "data-shade": shade }))), format(most)),
-      rows.some((row) => row.pending > 0) && h("span.kind", h("i.swatch", { "data-shade": "pending" }), "no answer"),
-      h("span.faint.last", shared && "Neighbouring subtasks share a cell, which shows the worst of them.", omitted > 0 && ` Not shown: ${count(omitted, "quicker vertex", "quicker vertices")}.`),
+      h(
+        "span.kind",
+        format(0),
+        h(
+          "span.ramp",
+          Array.from({ length: SHADES }, (unused, shade) => h("i", { "data-shade": shade })),
+        ),
+        format(most),
+      ),
+      rows.some((row) => row.pending > 0) &&
+        h("span.kind", h("i.swatch", { "data-shade": "pending" }), "no answer"),
+      h(
+        "span.faint.last",
+        shared && "Neighbouring subtasks share a cell, which shows the worst of them.",
+        omitted > 0 && ` Not shown: ${count(omitted, "quicker vertex", "quicker vertices")}.`,
+      ),
     ),
   );
 }
 
 function heatRow({ name, parallelism, perCell, pending }, { median, max, cells }, most, format) {
-  const shadeOf = (value) => (value === PENDING ? "pending" : value === FINISHED ? "finished" : Math.min(SHADES - 1, Math.floor((SHADES * value) / (most || 1))));
+  const shadeOf = (value) =>
+    value === PENDING
+      ? "pending"
+      : value === FINISHED
+        ? "finished"
+        : Math.min(SHADES - 1, Math.floor((SHADES * value) / (most || 1)));
   const where = ({ subtask, process }) => `#${subtask}${process ? ` on ${process}` : ""}`;
   const cell = (each, index) => {
-    const among = perCell > 1 && `The worst of subtasks ${index * perCell} to ${Math.min(parallelism, (index + 1) * perCell) - 1}`;
+    const among =
+      perCell > 1 &&
+      `The worst of subtasks ${index * perCell} to ${Math.min(parallelism, (index + 1) * perCell) - 1}`;
     const tip = tipOf(`${where(each)}: ${format(each.value)}`, name, among);
-    return h("span.cell", { role: "img", "data-shade": shadeOf(each.value), ...tip }, cells.length <= NUMBERED_UP_TO_CELLS && format(each.value));
+    return h(
+      "span.cell",
+      { role: "img", "data-shade": shadeOf(each.value), ...tip },
+      cells.length <= NUMBERED_UP_TO_CELLS && format(each.value),
+    );
   };
   const worst = cells.find((each) => each.value === (pending > 0 ? PENDING : max)) ?? cells[0];
   return [
@@ -59,6 +95,12 @@ function heatRow({ name, parallelism, perCell, pending }, { median, max, cells }
     h("span.number", number(parallelism)),
     h("div.cells", cells.map(cell)),
     h("span.number", median < 0 ? "–" : format(median)),
-    h("span.worst", worst && [h("b", format(worst.value)), h("span.faint", clipped(where(worst) + (pending > 1 ? ` and ${number(pending - 1)} more` : "")))]),
+    h(
+      "span.worst",
+      worst && [
+        h("b", format(worst.value)),
+        h("span.faint", clipped(where(worst) + (pending > 1 ? ` and ${number(pending - 1)} more` : ""))),
+      ],
+    ),
   ];
 }

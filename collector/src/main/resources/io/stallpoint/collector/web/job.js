@@ -6,7 +6,20 @@ import { flameSection } from "./flame.js";
 import { count, duration, number, percent, time } from "./format.js";
 import { rhythm, sight } from "./jobs.js";
 import { ledgerChart } from "./ledger.js";
-import { checkpointStatus, clipped, empty, facts, fold, ledgerBar, ledgerLegend, section, status, table, toneOf, verdictBadge } from "./parts.js";
+import {
+  checkpointStatus,
+  clipped,
+  empty,
+  facts,
+  fold,
+  ledgerBar,
+  ledgerLegend,
+  section,
+  status,
+  table,
+  toneOf,
+  verdictBadge,
+} from "./parts.js";
 import { remediesSection } from "./remedies.js";
 import { linkTo, linkToCheckpoint, linkWith } from "./route.js";
 import { hasCheckpoint, isLive } from "./source.js";
@@ -15,13 +28,22 @@ const SEVERITY_TONES = { error: "bad", warning: "doubt" };
 
 export function jobView({ job, ledger, stacks }, { untilAtMs }) {
   const { verdict } = job;
-  const blame = [verdict.culprit && culpritSection("Culprit", verdict.culprit), ledger && section("Where the time went", null, ledgerChart(ledger, job))];
+  const blame = [
+    verdict.culprit && culpritSection("Culprit", verdict.culprit),
+    ledger && section("Where the time went", null, ledgerChart(ledger, job)),
+  ];
   const advice = [remediesSection(verdict), headroomSection(job.headroom)];
   const bottleneck = job.bottleneck && culpritSection("Origin of backpressure", job.bottleneck);
   return {
     title: job.name,
     content: [
-      h("div.title", h("a.crumb", { href: linkTo("jobs") }, "Jobs"), h("h1", clipped(job.name)), h("span.faint", clipped(`${job.cluster} · ${job.id}`)), sight(job, untilAtMs)),
+      h(
+        "div.title",
+        h("a.crumb", { href: linkTo("jobs") }, "Jobs"),
+        h("h1", clipped(job.name)),
+        h("span.faint", clipped(`${job.cluster} · ${job.id}`)),
+        sight(job, untilAtMs),
+      ),
       verdictCard(job),
       sideBySide(blame, advice),
       sideBySide([waitingSection(job), otherCauses(verdict)], [bottleneck]),
@@ -35,7 +57,13 @@ export function jobView({ job, ledger, stacks }, { untilAtMs }) {
 
 function sideBySide(...columns) {
   const filled = columns.filter((column) => column.some(Boolean));
-  return filled.length > 0 && h("div.columns", filled.map((column) => h("div", column)));
+  return (
+    filled.length > 0 &&
+    h(
+      "div.columns",
+      filled.map((column) => h("div", column)),
+    )
+  );
 }
 
 function verdictCard(job) {
@@ -45,7 +73,15 @@ function verdictCard(job) {
     `div.card.verdict.${toneOf(verdict.stall)}`,
     h(
       "div",
-      h("div.title", verdictBadge(verdict), open && h("span.faint", `for ${duration(job.asOfAtMs - open.startAtMs)}, since ${time(open.startAtMs, job.asOfAtMs)} UTC`)),
+      h(
+        "div.title",
+        verdictBadge(verdict),
+        open &&
+          h(
+            "span.faint",
+            `for ${duration(job.asOfAtMs - open.startAtMs)}, since ${time(open.startAtMs, job.asOfAtMs)} UTC`,
+          ),
+      ),
       h("p.headline", verdict.summary),
       verdict.explanation.length > 0 && h("p.explanation", verdict.explanation.join(" ")),
       job.warnings.map((warning) => h("p.warning", status("doubt", "Warning"), " ", warning)),
@@ -64,58 +100,113 @@ function checkpointLink(job, checkpoint, text) {
 
 function waitingSection(job) {
   const subtask = (each) =>
-    h("li", `${each.operator}, subtask ${each.subtask}${each.process ? `, on ${each.process}` : ""}: ${each.doing}`, each.userFrame && [" at ", h("code", each.userFrame)]);
+    h(
+      "li",
+      `${each.operator}, subtask ${each.subtask}${each.process ? `, on ${each.process}` : ""}: ${each.doing}`,
+      each.userFrame && [" at ", h("code", each.userFrame)],
+    );
   const wait = ({ summary, checkpoint, expiresInMs, unacknowledged = 0, subtasks }) => [
     h(
       "p",
       summary,
-      expiresInMs !== undefined && !summary.includes("expire") && ` It expires in ${duration(Math.max(0, expiresInMs))}.`,
-      checkpoint > 0 && hasCheckpoint(job, { id: checkpoint }) && [" ", checkpointLink(job, { id: checkpoint }, "Open it")],
+      expiresInMs !== undefined &&
+        !summary.includes("expire") &&
+        ` It expires in ${duration(Math.max(0, expiresInMs))}.`,
+      checkpoint > 0 &&
+        hasCheckpoint(job, { id: checkpoint }) && [" ", checkpointLink(job, { id: checkpoint }, "Open it")],
     ),
     subtasks.length > 0 &&
-      h("ul.prose", subtasks.map(subtask), unacknowledged > subtasks.length && h("li.faint", `and ${number(unacknowledged - subtasks.length)} more`)),
+      h(
+        "ul.prose",
+        subtasks.map(subtask),
+        unacknowledged > subtasks.length &&
+          h("li.faint", `and ${number(unacknowledged - subtasks.length)} more`),
+      ),
   ];
   return job.waiting.length > 0 && section("Waiting now", null, job.waiting.map(wait));
 }
 
 function otherCauses(verdict) {
-  const others = verdict.causes.filter((cause) => cause.stall !== verdict.stall || cause.reason !== verdict.reason);
-  const line = (cause) => h("p", verdictBadge(cause), ` worth ${duration(cause.winBackMs)}`, cause.culprit && `: ${culpritName(cause.culprit)}`);
+  const others = verdict.causes.filter(
+    (cause) => cause.stall !== verdict.stall || cause.reason !== verdict.reason,
+  );
+  const line = (cause) =>
+    h(
+      "p",
+      verdictBadge(cause),
+      ` worth ${duration(cause.winBackMs)}`,
+      cause.culprit && `: ${culpritName(cause.culprit)}`,
+    );
   return others.length > 0 && section("Other causes", null, others.map(line));
 }
 
 function headroomSection(headroom) {
   const line = ({ of, usedMs, limitMs, summary }) =>
-    h("div.headroom", h("b", of), h("meter", { value: usedMs, max: limitMs, "aria-label": of }), h("span.number", percent(usedMs, limitMs)), h("span", summary));
+    h(
+      "div.headroom",
+      h("b", of),
+      h("meter", { value: usedMs, max: limitMs, "aria-label": of }),
+      h("span.number", percent(usedMs, limitMs)),
+      h("span", summary),
+    );
   return headroom.length > 0 && section("Headroom", null, headroom.map(line));
 }
 
 function checkpointsSection(job, nowAtMs) {
-  if (job.checkpoints.length === 0) return section("Checkpoints", null, empty("None was triggered in this time range."));
+  if (job.checkpoints.length === 0)
+    return section("Checkpoints", null, empty("None was triggered in this time range."));
   const mostMs = Math.max(1, ...job.checkpoints.map((each) => each.totalMs));
   const columns = [
-    ["Checkpoint", (each) => checkpointLink(job, each, `${each.savepoint ? "Savepoint " : "#"}${each.id}`), "tight"],
-    ["Status", (each) => [checkpointStatus(each), each.failure && h("span.faint.failure", clipped(each.failure))], "tight"],
+    [
+      "Checkpoint",
+      (each) => checkpointLink(job, each, `${each.savepoint ? "Savepoint " : "#"}${each.id}`),
+      "tight",
+    ],
+    [
+      "Status",
+      (each) => [checkpointStatus(each), each.failure && h("span.faint.failure", clipped(each.failure))],
+      "tight",
+    ],
     ["Triggered", (each) => time(each.triggeredAtMs, nowAtMs), "number"],
     ["Late", (each) => duration(each.lateMs), "number"],
     ["Duration", (each) => duration(each.totalMs - each.lateMs), "number"],
     ["From due to end", (each) => ledgerBar(each.ledgerMs, mostMs), "wide"],
   ];
   const latest = `The latest ${count(job.checkpoints.length, "checkpoint")}. Flink's UI shows the duration, and not how late.`;
-  return section("Checkpoints", latest, h("div.short.checkpoints", table(columns, [...job.checkpoints].reverse())));
+  return section(
+    "Checkpoints",
+    latest,
+    h("div.short.checkpoints", table(columns, [...job.checkpoints].reverse())),
+  );
 }
 
 function episodesSection(job, nowAtMs) {
   const start = (each) => time(each.startAtMs, nowAtMs);
   // At its end an episode has already recovered, so the link goes to its middle.
-  const asOfThen = (each) => h("a", { href: linkWith({ until: Math.round((each.startAtMs + each.endAtMs) / 2) }), title: "See the job as it was then" }, start(each));
+  const asOfThen = (each) =>
+    h(
+      "a",
+      {
+        href: linkWith({ until: Math.round((each.startAtMs + each.endAtMs) / 2) }),
+        title: "See the job as it was then",
+      },
+      start(each),
+    );
   const columns = [
     ["Began", (each) => (isLive && each.endAtMs !== undefined ? asOfThen(each) : start(each)), "tight"],
-    ["Lasted", (each) => `${duration((each.endAtMs ?? job.asOfAtMs) - each.startAtMs)}${each.endAtMs === undefined ? " so far" : ""}`, "number"],
+    [
+      "Lasted",
+      (each) =>
+        `${duration((each.endAtMs ?? job.asOfAtMs) - each.startAtMs)}${each.endAtMs === undefined ? " so far" : ""}`,
+      "number",
+    ],
     ["Verdict", verdictBadge, "tight"],
     ["Summary", (each) => each.summary],
   ];
-  return job.episodes.length > 0 && section("Stall episodes", null, h("div.short", table(columns, [...job.episodes].reverse())));
+  return (
+    job.episodes.length > 0 &&
+    section("Stall episodes", null, h("div.short", table(columns, [...job.episodes].reverse())))
+  );
 }
 
 function configurationSection({ findings, settings }) {
@@ -125,9 +216,17 @@ function configurationSection({ findings, settings }) {
     ["Key", (each) => h("code", each.key), "tight"],
     ["Finding", (each) => each.message],
   ];
-  const settingColumns = [["Key", (key) => h("code", key), "tight"], ["Value", (key) => h("code", settings[key])]];
+  const settingColumns = [
+    ["Key", (key) => h("code", key), "tight"],
+    ["Value", (key) => h("code", settings[key])],
+  ];
   return (
     findings.length + keys.length > 0 &&
-    section("Configuration", null, findings.length > 0 && table(columns, findings), keys.length > 0 && fold("settings", count(keys.length, "setting"), table(settingColumns, keys)))
+    section(
+      "Configuration",
+      null,
+      findings.length > 0 && table(columns, findings),
+      keys.length > 0 && fold("settings", count(keys.length, "setting"), table(settingColumns, keys)),
+    )
   );
 }

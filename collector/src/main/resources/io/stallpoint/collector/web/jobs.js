@@ -13,16 +13,30 @@ export function jobsView({ jobs, omitted, agentsReporting, agentsMissing }, { un
   const stalled = going.filter((job) => job.stall !== "none").length;
   const unseen = going.filter((job) => job.status !== "running").length;
   const title =
-    stalled > 0 ? `${number(stalled)} of ${count(going.length, "job")} stalled`
-    : unseen > 0 ? `${count(unseen, "job")} out of sight`
-    : going.length > 0 ? `${count(going.length, "job")} on schedule`
-    : "No job is running";
-  const agents = [count(agentsReporting, "agent"), " reporting", agentsMissing > 0 && `, ${number(agentsMissing)} missing`];
+    stalled > 0
+      ? `${number(stalled)} of ${count(going.length, "job")} stalled`
+      : unseen > 0
+        ? `${count(unseen, "job")} out of sight`
+        : going.length > 0
+          ? `${count(going.length, "job")} on schedule`
+          : "No job is running";
+  const agents = [
+    count(agentsReporting, "agent"),
+    " reporting",
+    agentsMissing > 0 && `, ${number(agentsMissing)} missing`,
+  ];
   return {
     title,
     content: [
-      h("div.title", h("h1", title), h("a.last", { href: linkTo("agents") }, status(agentsMissing > 0 ? "doubt" : "good", agents))),
-      h("ol.jobs", jobs.map((job) => jobRow(job, untilAtMs))),
+      h(
+        "div.title",
+        h("h1", title),
+        h("a.last", { href: linkTo("agents") }, status(agentsMissing > 0 ? "doubt" : "good", agents)),
+      ),
+      h(
+        "ol.jobs",
+        jobs.map((job) => jobRow(job, untilAtMs)),
+      ),
       omitted > 0 && empty(`${count(omitted, "job")} that are better off are not shown.`),
     ],
   };
@@ -32,14 +46,19 @@ export function jobsView({ jobs, omitted, agentsReporting, agentsMissing }, { un
 export function sight(job, nowAtMs) {
   const since = time(job.asOfAtMs, nowAtMs);
   if (job.status === "running") return null;
-  return job.status === "ended" ? status("plain", `ended at ${since}`) : status("doubt", `out of sight since ${since}`);
+  return job.status === "ended"
+    ? status("plain", `ended at ${since}`)
+    : status("doubt", `out of sight since ${since}`);
 }
 
 export function rhythm(job) {
   return [
     ["Checkpoint every", job.periodMs === undefined ? "–" : duration(job.periodMs)],
     ["Interval", job.intervalMs > 0 ? duration(job.intervalMs) : "–"],
-    ["Last completed", job.lastCompletedAtMs === undefined ? "none" : ago(job.lastCompletedAtMs, job.asOfAtMs)],
+    [
+      "Last completed",
+      job.lastCompletedAtMs === undefined ? "none" : ago(job.lastCompletedAtMs, job.asOfAtMs),
+    ],
   ];
 }
 
@@ -48,9 +67,21 @@ function jobRow(job, nowAtMs) {
     `li.card.${job.status === "ended" ? "plain" : toneOf(job.stall)}`,
     h(
       "div",
-      h("div.title", h("h2", h("a", { href: linkToJob(job) }, clipped(job.name))), verdictBadge(job), h("span.faint", clipped(job.cluster)), sight(job, nowAtMs), job.warnings > 0 && status("doubt", count(job.warnings, "warning"))),
+      h(
+        "div.title",
+        h("h2", h("a", { href: linkToJob(job) }, clipped(job.name))),
+        verdictBadge(job),
+        h("span.faint", clipped(job.cluster)),
+        sight(job, nowAtMs),
+        job.warnings > 0 && status("doubt", count(job.warnings, "warning")),
+      ),
       h("p.summary", job.summary),
-      job.culprit && h("p.line", h("span.faint", "Culprit"), clipped(culpritName(job.culprit) + (job.culprit.userFrame ? `, at ${job.culprit.userFrame}` : ""))),
+      job.culprit &&
+        h(
+          "p.line",
+          h("span.faint", "Culprit"),
+          clipped(culpritName(job.culprit) + (job.culprit.userFrame ? `, at ${job.culprit.userFrame}` : "")),
+        ),
       job.remedy && h("p.line", h("span.faint", "Change"), clipped(job.remedy)),
     ),
     h("div", facts(...rhythm(job)), sparkline(job)),
@@ -66,7 +97,14 @@ function sparkline({ checkpoints, intervalMs }) {
       title: `Checkpoint ${id}, ${state}: ${duration(totalMs)} from due, mostly ${mainKind(ledgerMs)}`,
       style: { height: `${(100 * totalMs) / mostMs}%` },
     });
-  return checkpoints.length > 0 && h("div.sparkline", { role: "img", title: "The latest checkpoints, from due to end" }, checkpoints.map(column));
+  return (
+    checkpoints.length > 0 &&
+    h(
+      "div.sparkline",
+      { role: "img", title: "The latest checkpoints, from due to end" },
+      checkpoints.map(column),
+    )
+  );
 }
 
 function noJobs(agentsReporting) {
@@ -75,9 +113,18 @@ function noJobs(agentsReporting) {
     "div.empty",
     h("h1", "No jobs in this time range"),
     agentsReporting > 0
-      ? h("p", h("a", { href: linkTo("agents") }, count(agentsReporting, "agent")), " reporting, but none has seen a job that takes checkpoints. Is the JobManager among them?")
+      ? h(
+          "p",
+          h("a", { href: linkTo("agents") }, count(agentsReporting, "agent")),
+          " reporting, but none has seen a job that takes checkpoints. Is the JobManager among them?",
+        )
       : [
-          h("p", "No agent has reported. Add this to ", h("code", "env.java.opts.all"), " for the JobManager and the TaskManagers:"),
+          h(
+            "p",
+            "No agent has reported. Add this to ",
+            h("code", "env.java.opts.all"),
+            " for the JobManager and the TaskManagers:",
+          ),
           h("pre", `-javaagent:/opt/flink/stallpoint-agent.jar=collector=${collector},cluster=prod`),
         ],
   );

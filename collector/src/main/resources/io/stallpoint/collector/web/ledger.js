@@ -11,9 +11,25 @@ import { colour } from "./theme.js";
 const HATCHED = ["recovery", "unexplained"];
 const CROSS = "path://M0 2L2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5Z";
 const MARKS = [
-  { field: "completed", noun: "completed checkpoint", glyph: "●", symbol: "circle", size: 5, tone: "faint", row: 0 },
+  {
+    field: "completed",
+    noun: "completed checkpoint",
+    glyph: "●",
+    symbol: "circle",
+    size: 5,
+    tone: "faint",
+    row: 0,
+  },
   { field: "failed", noun: "failed checkpoint", glyph: "✕", symbol: CROSS, size: 9, tone: "bad", row: 0 },
-  { field: "taskFailures", noun: "task failure", glyph: "◆", symbol: "diamond", size: 10, tone: "doubt", row: 1 },
+  {
+    field: "taskFailures",
+    noun: "task failure",
+    glyph: "◆",
+    symbol: "diamond",
+    size: 10,
+    tone: "doubt",
+    row: 1,
+  },
   { field: "restarts", noun: "restart", glyph: "▲", symbol: "triangle", size: 9, tone: "ink", row: 2 },
 ];
 const MARK_ROW_PX = 13;
@@ -28,41 +44,66 @@ export function ledgerChart(ledger, job) {
   const barsTopPx = marksTopPx + rows.length * MARK_ROW_PX + 8;
   const hidden = { show: false, axisPointer: { show: false } };
   const option = {
-    grid: [grid({ top: barsTopPx, bottom: 22 }), grid({ top: marksTopPx, height: rows.length * MARK_ROW_PX })],
+    grid: [
+      grid({ top: barsTopPx, bottom: 22 }),
+      grid({ top: marksTopPx, height: rows.length * MARK_ROW_PX }),
+    ],
     xAxis: [timeAxis(buckets), timeAxis(buckets, { gridIndex: 1, ...hidden })],
     yAxis: [
       valueAxis((share) => percent(share, 1), { max: 1, interval: 0.5 }),
       { type: "category", data: rows.map(String), gridIndex: 1, ...hidden },
     ],
     tooltip: bucketTooltip(buckets, (index) => [
-      ...kinds.map((kind) => ledgerMs[kind][index] > 0 && kindName(kind, h("b", duration(ledgerMs[kind][index])))),
-      ...marks.map((mark) => ledger[mark.field][index] > 0 && `${mark.glyph} ${count(ledger[mark.field][index], mark.noun)}`),
+      ...kinds.map(
+        (kind) => ledgerMs[kind][index] > 0 && kindName(kind, h("b", duration(ledgerMs[kind][index]))),
+      ),
+      ...marks.map(
+        (mark) =>
+          ledger[mark.field][index] > 0 && `${mark.glyph} ${count(ledger[mark.field][index], mark.noun)}`,
+      ),
     ]),
     series: [
       ...kinds.map((kind, index) => stallSeries(kind, kinds.slice(0, index), ledger)),
       ...marks.map((mark) => markSeries(mark, ledger)),
       episodeSeries(job, buckets),
     ],
-    ...(isLive && { toolbox: { show: false }, brush: { xAxisIndex: 0, seriesIndex: [], outOfBrush: { colorAlpha: 1 } } }),
+    ...(isLive && {
+      toolbox: { show: false },
+      brush: { xAxisIndex: 0, seriesIndex: [], outOfBrush: { colorAlpha: 1 } },
+    }),
   };
   return [
-    chart(barsTopPx + 150, `Share of time by stall kind: ${kinds.join(", ")}`, option, isLive ? zoomOnDrag : undefined),
+    chart(
+      barsTopPx + 150,
+      `Share of time by stall kind: ${kinds.join(", ")}`,
+      option,
+      isLive ? zoomOnDrag : undefined,
+    ),
     h(
       "div.legend",
       kinds.map((kind) => kindName(kind)),
       marks.map((mark) => h("span.kind", h(`span.glyph.${mark.tone}`, mark.glyph), mark.noun)),
-      h("span.faint.last", `Share of each ${duration(buckets.widthMs)}. The rest is idle.`, isLive && " Drag to zoom."),
+      h(
+        "span.faint.last",
+        `Share of each ${duration(buckets.widthMs)}. The rest is idle.`,
+        isLive && " Drag to zoom.",
+      ),
     ),
   ];
 }
 
 /** Drawn as rectangles, because the library's own bars on a time axis do not fill their buckets. */
 function stallSeries(kind, below, { buckets, ledgerMs }) {
-  const shareOf = (kinds, index) => kinds.reduce((total, each) => total + ledgerMs[each][index], 0) / buckets.widthMs;
+  const shareOf = (kinds, index) =>
+    kinds.reduce((total, each) => total + ledgerMs[each][index], 0) / buckets.widthMs;
   const decal = { color: colour("surface"), dashArrayX: [1, 0], dashArrayY: [1, 4], rotation: -Math.PI / 4 };
   return {
     type: "custom",
-    data: ledgerMs[kind].map((ms, index) => [middleOf(buckets, index), shareOf(below, index), shareOf([...below, kind], index)]),
+    data: ledgerMs[kind].map((ms, index) => [
+      middleOf(buckets, index),
+      shareOf(below, index),
+      shareOf([...below, kind], index),
+    ]),
     encode: { x: 0, y: [1, 2] },
     renderItem: (unused, api) => {
       const [left, bottom] = api.coord([api.value(0) - buckets.widthMs / 2, api.value(1)]);
@@ -70,7 +111,12 @@ function stallSeries(kind, below, { buckets, ledgerMs }) {
       return {
         type: "rect",
         silent: true,
-        shape: { x: Math.round(left), y: top, width: Math.round(right) - Math.round(left) - 1, height: bottom - top },
+        shape: {
+          x: Math.round(left),
+          y: top,
+          width: Math.round(right) - Math.round(left) - 1,
+          height: bottom - top,
+        },
         style: { fill: colour(kind), ...(HATCHED.includes(kind) && { decal }) },
       };
     },
@@ -86,7 +132,9 @@ function markSeries({ field, symbol, size, tone, row }, ledger) {
     symbol,
     symbolSize: size,
     itemStyle: { color: colour(tone), opacity: 1 },
-    data: ledger[field].flatMap((times, index) => (times > 0 ? [[middleOf(ledger.buckets, index), String(row)]] : [])),
+    data: ledger[field].flatMap((times, index) =>
+      times > 0 ? [[middleOf(ledger.buckets, index), String(row)]] : [],
+    ),
   };
 }
 
@@ -94,7 +142,11 @@ function episodeSeries({ episodes, asOfAtMs }, buckets) {
   return {
     type: "custom",
     tooltip: { show: false },
-    data: episodes.map((episode) => [Math.max(episode.startAtMs, buckets.startAtMs), episode.endAtMs ?? asOfAtMs, 0]),
+    data: episodes.map((episode) => [
+      Math.max(episode.startAtMs, buckets.startAtMs),
+      episode.endAtMs ?? asOfAtMs,
+      0,
+    ]),
     encode: { x: [0, 1], y: 2 },
     renderItem: ({ dataIndex }, api) => {
       const [left, right] = [0, 1].map((end) => api.coord([api.value(end), 0])[0]);
@@ -106,7 +158,9 @@ function episodeSeries({ episodes, asOfAtMs }, buckets) {
         shape: { x: left, y: 1, width, height: EPISODE_ROW_PX - 5, r: 3 },
         style: { fill: colour("bad-wash"), stroke: colour("bad"), lineWidth: 0.5 },
         textConfig: { position: "insideLeft" },
-        textContent: { style: { text, fill: colour("bad"), fontSize: 11, width: width - 8, overflow: "truncate" } },
+        textContent: {
+          style: { text, fill: colour("bad"), fontSize: 11, width: width - 8, overflow: "truncate" },
+        },
       };
     },
   };
@@ -117,7 +171,10 @@ function zoomOnDrag(instance) {
   instance.on("brushEnd", ({ areas }) => {
     const [fromAtMs, untilAtMs] = areas[0]?.coordRange ?? [0, 0];
     if (untilAtMs - fromAtMs >= 1000) {
-      location.hash = linkWith({ since: `${Math.ceil((untilAtMs - fromAtMs) / 1000)}s`, until: Math.round(untilAtMs) });
+      location.hash = linkWith({
+        since: `${Math.ceil((untilAtMs - fromAtMs) / 1000)}s`,
+        until: Math.round(untilAtMs),
+      });
     }
   });
 }

@@ -54,7 +54,9 @@ async function update() {
   const route = currentRoute();
   const request = ++latestRequest;
   const startedAtMs = performance.now();
-  const outcome = await (VIEWS.has(route.view) ? load(route) : Promise.reject(new Error("There is no such view."))).then(
+  const outcome = await (
+    VIEWS.has(route.view) ? load(route) : Promise.reject(new Error("There is no such view."))
+  ).then(
     (data) => ({ data }),
     (problem) => ({ problem }),
   );
@@ -91,7 +93,9 @@ function redraw() {
 function draw() {
   const route = currentRoute();
   const { data, problem } = shown;
-  const { title, content } = problem ? problemView(problem) : VIEWS.get(route.view)(data.view, data, route.parameters);
+  const { title, content } = problem
+    ? problemView(problem)
+    : VIEWS.get(route.view)(data.view, data, route.parameters);
   document.title = `${inert(title)} · Stallpoint`;
   hideTip();
   disposeCharts();
@@ -102,11 +106,20 @@ function draw() {
 }
 
 function problemView(problem) {
-  const longer = isLive && [" or ", h("a", { href: linkWith({ since: "7d", until: null }) }, "look through the last 7 days")];
+  const longer = isLive && [
+    " or ",
+    h("a", { href: linkWith({ since: "7d", until: null }) }, "look through the last 7 days"),
+  ];
   const allJobs = h("a", { href: linkTo("jobs", { since: null, until: null }) }, "all jobs");
   return {
     title: "Cannot show this",
-    content: h("div.empty", { role: "alert" }, h("h1", "Cannot show this"), h("p", problem.message), h("p", "Go to ", allJobs, longer, ".")),
+    content: h(
+      "div.empty",
+      { role: "alert" },
+      h("h1", "Cannot show this"),
+      h("p", problem.message),
+      h("p", "Go to ", allJobs, longer, "."),
+    ),
   };
 }
 

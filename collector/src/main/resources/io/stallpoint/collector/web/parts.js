@@ -7,8 +7,17 @@ import { linkWith } from "./route.js";
 
 /** The ledger's accounts, in the order in which they are stacked. */
 export const KINDS = [
-  "deletion", "upload", "alignment", "snapshot", "commit", "coordination",
-  "pause", "failure", "recovery", "min-pause", "unexplained",
+  "deletion",
+  "upload",
+  "alignment",
+  "snapshot",
+  "commit",
+  "coordination",
+  "pause",
+  "failure",
+  "recovery",
+  "min-pause",
+  "unexplained",
 ];
 
 export function section(title, aside, ...content) {
@@ -51,18 +60,30 @@ export function verdictBadge({ stall, reason }) {
 }
 
 export function facts(...pairs) {
-  return h("dl.facts", pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.facts",
+    pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 function largestFirst(ledgerMs) {
-  return Object.entries(ledgerMs).filter(([, ms]) => ms > 0).sort((a, b) => b[1] - a[1]);
+  return Object.entries(ledgerMs)
+    .filter(([, ms]) => ms > 0)
+    .sort((a, b) => b[1] - a[1]);
 }
 
 /** A stacked bar whose full width stands for wholeMs. */
 export function ledgerBar(ledgerMs, wholeMs = sum(Object.values(ledgerMs))) {
-  const words = largestFirst(ledgerMs).map(([kind, ms]) => `${kind} ${duration(ms)}`).join(", ");
-  const part = (kind) => h("i", { "data-kind": kind, style: { width: `${(100 * ledgerMs[kind]) / wholeMs}%` } });
-  return h("span.ledger-bar", { role: "img", "aria-label": words, title: words }, KINDS.filter((kind) => ledgerMs[kind] > 0).map(part));
+  const words = largestFirst(ledgerMs)
+    .map(([kind, ms]) => `${kind} ${duration(ms)}`)
+    .join(", ");
+  const part = (kind) =>
+    h("i", { "data-kind": kind, style: { width: `${(100 * ledgerMs[kind]) / wholeMs}%` } });
+  return h(
+    "span.ledger-bar",
+    { role: "img", "aria-label": words, title: words },
+    KINDS.filter((kind) => ledgerMs[kind] > 0).map(part),
+  );
 }
 
 export function ledgerLegend(ledgerMs) {
@@ -80,12 +101,23 @@ export function table(columns, rows) {
   const classes = (names) => (names ? `.${names}` : "");
   const head = columns.map(([heading, , names]) => h(`th${classes(names)}`, { scope: "col" }, heading));
   const cells = (row) => columns.map(([, content, names]) => h(`td${classes(names)}`, [content(row)]));
-  return h("div.scroll", h("table", h("thead", h("tr", head)), h("tbody", rows.map((row) => h("tr", cells(row))))));
+  return h(
+    "div.scroll",
+    h(
+      "table",
+      h("thead", h("tr", head)),
+      h(
+        "tbody",
+        rows.map((row) => h("tr", cells(row))),
+      ),
+    ),
+  );
 }
 
 /** Links that set one parameter of the address. An option is [value, label]. */
 export function segments(label, parameter, options, current) {
-  const link = ([value, text]) => h("a", { href: linkWith({ [parameter]: value }), "aria-current": value === current && "true" }, text);
+  const link = ([value, text]) =>
+    h("a", { href: linkWith({ [parameter]: value }), "aria-current": value === current && "true" }, text);
   return h("span.segments", { role: "group", "aria-label": label }, options.map(link));
 }
 
@@ -113,5 +145,12 @@ async function copy(text) {
   document.addEventListener("copy", supply);
   const copied = document.execCommand("copy");
   document.removeEventListener("copy", supply);
-  return copied || (navigator.clipboard?.writeText(text).then(() => true, () => false) ?? false);
+  return (
+    copied ||
+    (navigator.clipboard?.writeText(text).then(
+      () => true,
+      () => false,
+    ) ??
+      false)
+  );
 }

@@ -16,7 +16,11 @@ export function forgetChoices() {
 
 export function keepingPlace(redraw) {
   const focused = pathTo(document.activeElement);
-  const scrolled = [...document.querySelectorAll(".scroll")].map((box) => [pathTo(box), box.scrollLeft, box.scrollTop]);
+  const scrolled = [...document.querySelectorAll(".scroll")].map((box) => [
+    pathTo(box),
+    box.scrollLeft,
+    box.scrollTop,
+  ]);
   const top = scrollY;
   redraw();
   scrolled.forEach(([path, ...position]) => follow(path)?.scrollTo(...position));

@@ -28,5 +28,10 @@ export function linkToJob(job) {
 
 /** Ids repeat if a job is started afresh, so the link also says when the checkpoint was triggered. */
 export function linkToCheckpoint(job, checkpoint) {
-  return linkTo("checkpoint", { cluster: job.cluster, job: job.id, id: checkpoint.id, at: checkpoint.triggeredAtMs });
+  return linkTo("checkpoint", {
+    cluster: job.cluster,
+    job: job.id,
+    id: checkpoint.id,
+    at: checkpoint.triggeredAtMs,
+  });
 }

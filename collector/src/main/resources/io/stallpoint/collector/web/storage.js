@@ -29,35 +29,87 @@ export function storageView(view, unused, parameters) {
     "div.title",
     h("h1", "Storage"),
     clusterChoice(view),
-    purposes.length > 0 && h("span.last", segments("Purpose", "purpose", [[null, "All purposes"], ...purposes.map((each) => [each, each])], purpose)),
+    purposes.length > 0 &&
+      h(
+        "span.last",
+        segments(
+          "Purpose",
+          "purpose",
+          [[null, "All purposes"], ...purposes.map((each) => [each, each])],
+          purpose,
+        ),
+      ),
   );
   const columns = requestColumns(view.coveredMs);
   const content = view.totals.length > 0 && [
     charts(view, purpose),
-    section("By operation, slowest first", "Percentiles come from the merged histograms of all processes.", table(columns, ofPurpose(view.totals))),
+    section(
+      "By operation, slowest first",
+      "Percentiles come from the merged histograms of all processes.",
+      table(columns, ofPurpose(view.totals)),
+    ),
     section(
       `By ${by}, slowest first`,
-      segments("Group by", "by", [["host", "Host"], ["process", "Process"]], by),
-      h("div.short", table([[by === "host" ? "Host" : "Process", (row) => clipped(row.process), "id"], ...columns], ofPurpose(slowest.rows))),
-      slowest.omitted > 0 && h("p.faint", `The slowest of each operation. Not shown: ${count(slowest.omitted, "quicker row")}.`),
+      segments(
+        "Group by",
+        "by",
+        [
+          ["host", "Host"],
+          ["process", "Process"],
+        ],
+        by,
+      ),
+      h(
+        "div.short",
+        table(
+          [[by === "host" ? "Host" : "Process", (row) => clipped(row.process), "id"], ...columns],
+          ofPurpose(slowest.rows),
+        ),
+      ),
+      slowest.omitted > 0 &&
+        h("p.faint", `The slowest of each operation. Not shown: ${count(slowest.omitted, "quicker row")}.`),
     ),
   ];
-  return { title: "Storage", content: [title, content || empty("No storage requests in this time range. The Agents view tells whether the storage hooks are active.")] };
+  return {
+    title: "Storage",
+    content: [
+      title,
+      content ||
+        empty(
+          "No storage requests in this time range. The Agents view tells whether the storage hooks are active.",
+        ),
+    ],
+  };
 }
 
 function clusterChoice({ cluster, clusters }) {
   if (clusters.length <= 1) return h("span.faint", clipped(cluster));
-  if (clusters.length <= CLUSTERS_AS_LINKS) return segments("Cluster", "cluster", clusters.map((each) => [each, clipped(each)]), cluster);
+  if (clusters.length <= CLUSTERS_AS_LINKS)
+    return segments(
+      "Cluster",
+      "cluster",
+      clusters.map((each) => [each, clipped(each)]),
+      cluster,
+    );
   const go = (event) => (location.hash = linkWith({ cluster: clusters[event.target.selectedIndex] }));
-  return h("select", { "aria-label": "Cluster", onchange: go }, clusters.map((each) => h("option", { selected: each === cluster }, each)));
+  return h(
+    "select",
+    { "aria-label": "Cluster", onchange: go },
+    clusters.map((each) => h("option", { selected: each === cluster }, each)),
+  );
 }
 
 function charts({ series, buckets }, purpose) {
-  const shown = series.filter((each) => (purpose === null ? each.operation === undefined : each.purpose === purpose && each.operation !== undefined));
+  const shown = series.filter((each) =>
+    purpose === null
+      ? each.operation === undefined
+      : each.purpose === purpose && each.operation !== undefined,
+  );
   const names = shown.map((each) => each.operation ?? each.purpose).sort();
   const lines = shown.map((each) => {
     const name = each.operation ?? each.purpose;
-    const [tone, symbol, glyph] = purpose === null ? LOOKS.get(name) : [...LOOKS.values()][names.indexOf(name)];
+    const [tone, symbol, glyph] =
+      purpose === null ? LOOKS.get(name) : [...LOOKS.values()][names.indexOf(name)];
     const key = () => h("span.glyph", { style: { color: `var(--${tone})` } }, glyph);
     return { name, tone, symbol, key, points: new Map(each.points.map((point) => [point.bucket, point])) };
   });
@@ -74,8 +126,16 @@ function charts({ series, buckets }, purpose) {
   ];
   return section(
     purpose === null ? "By purpose" : `Operations for ${purpose}`,
-    h("div.legend", lines.map((line) => h("span.kind", line.key(), line.name))),
-    h("div.panels", panels.map(([title, value, format]) => h("div", h("h3", title), panel(title, lines, buckets, value, format)))),
+    h(
+      "div.legend",
+      lines.map((line) => h("span.kind", line.key(), line.name)),
+    ),
+    h(
+      "div.panels",
+      panels.map(([title, value, format]) =>
+        h("div", h("h3", title), panel(title, lines, buckets, value, format)),
+      ),
+    ),
   );
 }
 
@@ -93,7 +153,8 @@ function panel(title, lines, buckets, value, format) {
     lineStyle: { width: 1.25 },
     data: indexes.map((index) => [middleOf(buckets, index), at(line, index)]),
   }));
-  const tipLine = (line, index) => at(line, index) !== null && h("span.kind", line.key(), line.name, h("b", format(at(line, index))));
+  const tipLine = (line, index) =>
+    at(line, index) !== null && h("span.kind", line.key(), line.name, h("b", format(at(line, index))));
   return chart(140, `${title} over time`, {
     grid: grid({ top: 10, bottom: 22 }),
     xAxis: timeAxis(buckets, { splitNumber: 3 }),
@@ -105,7 +166,8 @@ function panel(title, lines, buckets, value, format) {
 
 function requestColumns(coveredMs) {
   const unlessZero = (value, content) => (value > 0 ? content : h("span.faint", "–"));
-  const latency = (field) => (row) => unlessZero(row.calls, row[field] === 0 ? "<1 ms" : duration(row[field]));
+  const latency = (field) => (row) =>
+    unlessZero(row.calls, row[field] === 0 ? "<1 ms" : duration(row[field]));
   return [
     ["Purpose", (row) => row.purpose],
     ["Operation", (row) => clipped(row.operation), "id"],
@@ -114,11 +176,24 @@ function requestColumns(coveredMs) {
     ["Median", latency("p50Ms"), "number"],
     ["p99", latency("p99Ms"), "number"],
     ["Max", latency("maxMs"), "number"],
-    ["Throttled", (row) => unlessZero(row.throttled, status("bad", `${number(row.throttled)} (${percent(row.throttled, row.attempts)})`)), "number"],
+    [
+      "Throttled",
+      (row) =>
+        unlessZero(
+          row.throttled,
+          status("bad", `${number(row.throttled)} (${percent(row.throttled, row.attempts)})`),
+        ),
+      "number",
+    ],
     ["Back-off", (row) => unlessZero(row.backoffMs, duration(row.backoffMs)), "number"],
     ["Failed", (row) => unlessZero(row.errors, status("bad", number(row.errors))), "number"],
     ["Pool wait", (row) => unlessZero(row.poolWaitMs, duration(row.poolWaitMs)), "number"],
     ["Bytes", (row) => unlessZero(row.bytes, bytes(row.bytes)), "number"],
-    ["In flight", (row) => unlessZero(row.inFlight, `${number(row.inFlight)}, oldest ${duration(row.oldestInFlightMs ?? 0)}`), "number"],
+    [
+      "In flight",
+      (row) =>
+        unlessZero(row.inFlight, `${number(row.inFlight)}, oldest ${duration(row.oldestInFlightMs ?? 0)}`),
+      "number",
+    ],
   ];
 }

@@ -8,7 +8,14 @@ const tip = document.getElementById("tip");
 /** Attributes that give an element a tooltip: a heading and further lines. */
 export function tipOf(heading, ...lines) {
   const show = (x, y) => {
-    fill(tip, h("strong", heading), lines.flat().filter(Boolean).map((line) => h("div", line))).hidden = false;
+    fill(
+      tip,
+      h("strong", heading),
+      lines
+        .flat()
+        .filter(Boolean)
+        .map((line) => h("div", line)),
+    ).hidden = false;
     const below = y + GAP_PX + tip.offsetHeight < innerHeight;
     tip.style.left = `${Math.max(0, Math.min(x + GAP_PX, innerWidth - tip.offsetWidth - 2 * GAP_PX))}px`;
     tip.style.top = `${below ? y + GAP_PX : y - GAP_PX - tip.offsetHeight}px`;

@@ -5,7 +5,9 @@ import { duration } from "./format.js";
 import { KINDS, clipped, kindName, section, segments } from "./parts.js";
 import { tipOf, withArrowKeys } from "./tip.js";
 
-const ROUND_STEPS_MS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5];
+const ROUND_STEPS_MS = [
+  1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 2e4, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5, 36e5,
+];
 const MAX_TICKS = 9;
 /** A bar has room for a label from this share of the width on. */
 const LABELLED_FROM = 0.07;
@@ -21,23 +23,41 @@ export function waterfallSection({ waterfall, lateMs, durationMs }, zoom) {
     ["due", { label: "Due to end", fromMs: -lateMs, untilMs: durationMs }],
     ["run", { label: "Trigger to end", fromMs: 0, untilMs: durationMs }],
   ]);
-  const chosen = windows.has(zoom) ? zoom : lateMs + durationMs >= READABLE_FROM * (lateMs + lastMs) ? "life" : "due";
+  const chosen = windows.has(zoom)
+    ? zoom
+    : lateMs + durationMs >= READABLE_FROM * (lateMs + lastMs)
+      ? "life"
+      : "due";
   const scale = scaleOf(windows.get(chosen));
   const diagram = h(
     "div.waterfall",
     h("div.lane", h("span"), h("div.axis", ticks(scale))),
     laneRow(h("b", "Critical path"), { bars: [], critical: waterfall.path }, scale),
-    waterfall.groups.map((group) => [h("h3", group.title), group.lanes.map((lane) => laneRow(laneName(lane), lane, scale))]),
-    h("div.guides", [0, durationMs].map((ms) => h("i", { style: { left: `${100 * scale.at(ms)}%` } }))),
+    waterfall.groups.map((group) => [
+      h("h3", group.title),
+      group.lanes.map((lane) => laneRow(laneName(lane), lane, scale)),
+    ]),
+    h(
+      "div.guides",
+      [0, durationMs].map((ms) => h("i", { style: { left: `${100 * scale.at(ms)}%` } })),
+    ),
   );
   return section(
     "Waterfall",
-    segments("Zoom", "zoom", [...windows].map(([key, { label }]) => [key, label]), chosen),
+    segments(
+      "Zoom",
+      "zoom",
+      [...windows].map(([key, { label }]) => [key, label]),
+      chosen,
+    ),
     withArrowKeys(diagram, ".bar"),
     h(
       "div.legend",
       KINDS.filter((kind) => bars.some((bar) => bar.kind === kind)).map((kind) => kindName(kind)),
-      h("span.faint.last", "Solid: on the critical path. Pale: off it. Dotted: waiting. The lines mark trigger and end."),
+      h(
+        "span.faint.last",
+        "Solid: on the critical path. Pale: off it. Dotted: waiting. The lines mark trigger and end.",
+      ),
     ),
   );
 }
@@ -52,22 +72,34 @@ function offset(ms) {
 }
 
 function ticks({ fromMs, untilMs, lengthMs, at }) {
-  const stepMs = ROUND_STEPS_MS.find((each) => lengthMs / each <= MAX_TICKS) ?? 36e5 * Math.ceil(lengthMs / MAX_TICKS / 36e5);
+  const stepMs =
+    ROUND_STEPS_MS.find((each) => lengthMs / each <= MAX_TICKS) ??
+    36e5 * Math.ceil(lengthMs / MAX_TICKS / 36e5);
   const first = Math.ceil(fromMs / stepMs);
-  return Array.from({ length: Math.floor(untilMs / stepMs) - first + 1 }, (unused, index) => (first + index) * stepMs).map((ms) =>
-    h("span", { style: { left: `${100 * at(ms)}%` } }, offset(ms)),
-  );
+  return Array.from(
+    { length: Math.floor(untilMs / stepMs) - first + 1 },
+    (unused, index) => (first + index) * stepMs,
+  ).map((ms) => h("span", { style: { left: `${100 * at(ms)}%` } }, offset(ms)));
 }
 
 function laneName({ name, subtask, process }) {
-  return [clipped(name), subtask !== undefined && h("b", `#${subtask}`), process && process !== "jm" && h("span.faint", clipped(process))];
+  return [
+    clipped(name),
+    subtask !== undefined && h("b", `#${subtask}`),
+    process && process !== "jm" && h("span.faint", clipped(process)),
+  ];
 }
 
 function laneRow(name, { bars, critical }, scale) {
   const inView = (bar) => bar.startMs <= scale.untilMs && bar.endMs >= scale.fromMs;
   const shown = bars.filter(inView);
   const outside = shown.length === 0 && bars.length > 0 && elsewhere(bars, scale);
-  const track = h("div.track", shown.map((bar) => barElement(bar, scale, critical)), critical.filter(inView).map((bar) => barElement(bar, scale, null, bars)), outside);
+  const track = h(
+    "div.track",
+    shown.map((bar) => barElement(bar, scale, critical)),
+    critical.filter(inView).map((bar) => barElement(bar, scale, null, bars)),
+    outside,
+  );
   return h("div.lane", h("span.name", name), track);
 }
 

@@ -38,7 +38,10 @@ class ReportOutputsTest {
 
     assertThat(plain.status()).isZero();
     assertThat(failing.status()).isEqualTo(3);
-    assertThat(failing.out()).isEqualTo(plain.out()).contains("订单").doesNotContain("\u001b", "\u009b");
+    assertThat(failing.out())
+        .isEqualTo(plain.out())
+        .contains("订单")
+        .doesNotContain("\u001b", "\u009b");
   }
 
   @Test
@@ -54,7 +57,9 @@ class ReportOutputsTest {
   @Test
   void aRunThatEndedStalledCountsUntilAnotherReplacesIt() {
     Replay stalled = Replay.of("snapshot");
-    add(stalled.withJobs(job -> job.setEndedAtUs(stalled.endAtMs() * 1000).setEndStatus("CANCELED")));
+    add(
+        stalled.withJobs(
+            job -> job.setEndedAtUs(stalled.endAtMs() * 1000).setEndStatus("CANCELED")));
     assertThat(failOnStall("orders")).isEqualTo(3);
 
     add(Replay.of("healthy"));
@@ -71,9 +76,14 @@ class ReportOutputsTest {
 
     String html = Outcome.of("report", "--data", data, "--format=html", job, until).out();
 
-    assertThat(html).startsWith("<!doctype html>").contains("订单").doesNotContain("<img src=x", "\"page/", "confidential");
+    assertThat(html)
+        .startsWith("<!doctype html>")
+        .contains("订单")
+        .doesNotContain("<img src=x", "\"page/", "confidential");
     try (TestCollector collector = TestCollector.start(data)) {
-      String fetched = Outcome.of("report", "--url", collector.server().url(), "--format=html", job, until).out();
+      String fetched =
+          Outcome.of("report", "--url", collector.server().url(), "--format=html", job, until)
+              .out();
       assertThat(fetched.equals(html)).as("the same file").isTrue();
     }
   }

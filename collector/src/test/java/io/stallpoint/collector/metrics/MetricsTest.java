@@ -53,11 +53,15 @@ class MetricsTest {
     String text = scrape(evidence);
 
     assertThat(values(text, "verdict")).hasSize(1);
-    assertThat(values(text, "verdict", "stall=\"deletion\"", "reason=\"serial-cleanup\"")).containsExactly(1.0);
-    assertThat(values(text, "cleanup_backlog_checkpoints")).containsExactly((double) job.cleanupBacklog());
+    assertThat(values(text, "verdict", "stall=\"deletion\"", "reason=\"serial-cleanup\""))
+        .containsExactly(1.0);
+    assertThat(values(text, "cleanup_backlog_checkpoints"))
+        .containsExactly((double) job.cleanupBacklog());
     assertThat(values(text, "checkpoint_interval_seconds")).containsExactly(job.intervalMs() / 1e3);
     assertThat(values(text, "checkpoint_age_seconds").get(0)).isCloseTo(ageSeconds, within(0.002));
-    assertThat(values(text, "checkpoint_lateness_seconds").get(0)).isPositive().isGreaterThan(lateSeconds - 0.002);
+    assertThat(values(text, "checkpoint_lateness_seconds").get(0))
+        .isPositive()
+        .isGreaterThan(lateSeconds - 0.002);
   }
 
   @Test
@@ -67,7 +71,10 @@ class MetricsTest {
     for (long atMs = endAtMs - 30_000; atMs <= endAtMs; atMs += 2000) {
       Range sliding = new Range(Duration.ofSeconds(15), Instant.ofEpochMilli(atMs));
       String text = scrape(Recordings.evidence("snapshot", sliding));
-      double now = values(text, "ledger_seconds_total", "stall=\"snapshot\"").stream().findFirst().orElse(0.0);
+      double now =
+          values(text, "ledger_seconds_total", "stall=\"snapshot\"").stream()
+              .findFirst()
+              .orElse(0.0);
       assertThat(now).isGreaterThanOrEqualTo(counted);
       counted = now;
     }
@@ -76,13 +83,15 @@ class MetricsTest {
     String atOnce = new Metrics().scrape(whole, Reports.assemble(whole));
     assertThat(counted)
         .isGreaterThan(5)
-        .isCloseTo(values(atOnce, "ledger_seconds_total", "stall=\"snapshot\"").get(0), within(0.5));
+        .isCloseTo(
+            values(atOnce, "ledger_seconds_total", "stall=\"snapshot\"").get(0), within(0.5));
   }
 
   @Test
   void theAgeGrowsAfterTheLastCheckpointHasLeftTheRange() {
     Instant end = Instant.ofEpochMilli(judgedAtMs("hang"));
-    List<Double> age = values(scrape(Recordings.evidence("hang", end.toEpochMilli())), "checkpoint_age_seconds");
+    List<Double> age =
+        values(scrape(Recordings.evidence("hang", end.toEpochMilli())), "checkpoint_age_seconds");
 
     String text = scrape(Recordings.evidence("hang", new Range(Duration.ofSeconds(3), end)));
 
@@ -96,7 +105,9 @@ class MetricsTest {
     try (Store store = Store.open(data)) {
       stalled.withJobs(job -> job.setEndedAtUs(stalled.endAtMs() * 1000)).addTo(store);
 
-      assertThat(scrape(store.read(Range.LAST_HOUR))).contains("stallpoint_processes").doesNotContain("job_id");
+      assertThat(scrape(store.read(Range.LAST_HOUR)))
+          .contains("stallpoint_processes")
+          .doesNotContain("job_id");
     }
   }
 
@@ -114,7 +125,8 @@ class MetricsTest {
     assertThat(values(text, duration + "_bucket", "le=\"0.5\"")).containsExactly(3.0);
     assertThat(values(text, duration + "_bucket", "le=\"1.0\"")).containsExactly(5.0);
     assertThat(values(text, duration + "_sum").get(0)).isCloseTo(1.46, within(0.02));
-    assertThat(values(text, "storage_throttled_attempts_total", "flink_cluster=\"prod\"")).containsExactly(1.0);
+    assertThat(values(text, "storage_throttled_attempts_total", "flink_cluster=\"prod\""))
+        .containsExactly(1.0);
   }
 
   @Test

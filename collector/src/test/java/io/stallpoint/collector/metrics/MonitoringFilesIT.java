@@ -35,7 +35,9 @@ class MonitoringFilesIT {
       Replay.of("deletion")
           .withJobName(Replay.HOSTILE_NAME)
           .batches()
-          .forEach(batch -> assertThat(collector.http().post(batch.toByteArray()).status()).isEqualTo(200));
+          .forEach(
+              batch ->
+                  assertThat(collector.http().post(batch.toByteArray()).status()).isEqualTo(200));
       metrics = collector.http().get("/metrics").text();
     }
   }
@@ -64,10 +66,13 @@ class MonitoringFilesIT {
     JsonNode dashboard = json.readTree(MONITORING.resolve("grafana-dashboard.json").toFile());
     List<Map<String, String>> rules = new ArrayList<>();
     for (String query : dashboard.findValuesAsText("expr")) {
-      rules.add(Map.of("record", "panel" + rules.size(), "expr", query.replace("$__rate_interval", "1m")));
+      rules.add(
+          Map.of(
+              "record", "panel" + rules.size(), "expr", query.replace("$__rate_interval", "1m")));
     }
     Path file = folder.resolve("panels.yml");
-    json.writeValue(file.toFile(), Map.of("groups", List.of(Map.of("name", "panels", "rules", rules))));
+    json.writeValue(
+        file.toFile(), Map.of("groups", List.of(Map.of("name", "panels", "rules", rules))));
 
     assertThat(rules).isNotEmpty();
     assertThat(promtool("", "check", "rules", file.toString())).contains(rules.size() + " rules");
@@ -82,14 +87,20 @@ class MonitoringFilesIT {
   }
 
   private static List<String> names(String text) {
-    return Pattern.compile("stallpoint_\\w+").matcher(text).results().map(MatchResult::group).distinct().toList();
+    return Pattern.compile("stallpoint_\\w+")
+        .matcher(text)
+        .results()
+        .map(MatchResult::group)
+        .distinct()
+        .toList();
   }
 
   private static String promtool(String input, String... arguments) throws Exception {
     List<String> command = new ArrayList<>(List.of(arguments));
     command.add(0, Programs.find("promtool", "prometheus").toString());
     Path stdin = Files.writeString(folder.resolve("stdin"), input);
-    Process process = new ProcessBuilder(command).redirectInput(stdin.toFile()).redirectErrorStream(true).start();
+    Process process =
+        new ProcessBuilder(command).redirectInput(stdin.toFile()).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).as(output).isZero();
     return output;

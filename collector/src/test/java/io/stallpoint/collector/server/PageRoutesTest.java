@@ -21,12 +21,21 @@ class PageRoutesTest {
   @BeforeAll
   static void start(@TempDir Path folder) throws IOException {
     collector =
-        TestCollector.start(folder, Access.on(TestCollector.LOOPBACK, "127.0.0.1", null, "reader", false));
+        TestCollector.start(
+            folder, Access.on(TestCollector.LOOPBACK, "127.0.0.1", null, "reader", false));
   }
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"/", "/page/main.js", "/page/views/jobs", "/page/views/storage", "/page/views/agents", "/report.html", "/metrics"})
+      strings = {
+        "/",
+        "/page/main.js",
+        "/page/views/jobs",
+        "/page/views/storage",
+        "/page/views/agents",
+        "/report.html",
+        "/metrics"
+      })
   void anEmptyCollectorAnswersReadersOnly(String path) {
     assertThat(collector.http().get(path).status()).isEqualTo(401);
     assertThat(collector.http().get(path, READER).status()).isEqualTo(200);
@@ -50,7 +59,7 @@ class PageRoutesTest {
           /page/views/weather                  | 404 | no such view
           /page/views/job                      | 400 | has no 'job'
           /page/views/job?job=x                | 404 | holds no job 'x'
-          /page/views/checkpoint?job=x&id=last | 400 | 'id' is not a number
+          /page/views/checkpoint?job=x&id=last | 400 | link's 'id' is not a number
           /page/views/jobs?since=soon          | 400 | not a duration
           """)
   void aBadLinkGetsASentence(String path, int status, String sentence) {

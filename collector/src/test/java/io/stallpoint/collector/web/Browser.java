@@ -79,7 +79,8 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
 
   List<String> texts(String selector) {
     String script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)";
-    return ((List<?>) driver.executeScript(script, selector)).stream().map(String::valueOf).toList();
+    return ((List<?>) driver.executeScript(script, selector))
+        .stream().map(String::valueOf).toList();
   }
 
   void press(CharSequence... keys) {

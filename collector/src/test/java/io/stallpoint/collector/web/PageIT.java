@@ -108,7 +108,15 @@ class PageIT {
         .driver()
         .executeCdpCommand(
             "Network.emulateNetworkConditions",
-            Map.of("offline", offline, "latency", 0, "downloadThroughput", -1, "uploadThroughput", -1));
+            Map.of(
+                "offline",
+                offline,
+                "latency",
+                0,
+                "downloadThroughput",
+                -1,
+                "uploadThroughput",
+                -1));
   }
 
   @Test
@@ -117,10 +125,13 @@ class PageIT {
     String shown = browser.text(".snippet code");
 
     browser.find(".snippet .copy").click();
-    browser.find("#bar input").sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.chord(Keys.CONTROL, "v"));
+    browser
+        .find("#bar input")
+        .sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.chord(Keys.CONTROL, "v"));
 
     assertThat(shown).matches("(?s)[a-z.-]+: .+");
-    assertThat(browser.find("#bar input").getDomProperty("value")).isEqualTo(shown.replace('\n', ' '));
+    assertThat(browser.find("#bar input").getDomProperty("value"))
+        .isEqualTo(shown.replace('\n', ' '));
   }
 
   @Test
@@ -129,7 +140,8 @@ class PageIT {
     openTheLatestCompletedCheckpoint();
 
     browser.find("[aria-label=Figure] a[href*='figure=sync']").sendKeys(Keys.ENTER);
-    browser.eventually(() -> assertThat(browser.text("[aria-label=Figure] [aria-current]")).isEqualTo("Sync"));
+    browser.eventually(
+        () -> assertThat(browser.text("[aria-label=Figure] [aria-current]")).isEqualTo("Sync"));
     browser.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.ARROW_DOWN);
 
     assertThat(browser.texts(".cell")).hasSize(2 * HeatMap.MAX_CELLS);
@@ -151,7 +163,9 @@ class PageIT {
     browser.eventually(() -> assertThat(browser.text(".chart")).contains(" UTC"));
     new Actions(browser.driver()).clickAndHold().moveByOffset(200, 0).release().perform();
 
-    browser.eventually(() -> assertThat(browser.text("[aria-label='Time range'] [aria-current]")).matches("\\d+s"));
+    browser.eventually(
+        () ->
+            assertThat(browser.text("[aria-label='Time range'] [aria-current]")).matches("\\d+s"));
   }
 
   @Test

@@ -16,11 +16,12 @@ import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.web.Waterfall.Bar;
 import io.stallpoint.collector.web.Waterfall.Lane;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,10 +29,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ViewsTest {
   @TempDir Path folder;
-  @AutoClose Store store;
+  private final List<Store> stores = new ArrayList<>();
 
-  private Views views(Store opened) {
-    store = opened;
+  @AfterEach
+  void closeStores() {
+    stores.forEach(Store::close);
+  }
+
+  private Views views(Store store) {
+    stores.add(store);
     Evidence evidence = store.read(Range.LAST_HOUR);
     return new Views(store, evidence, Reports.assemble(evidence));
   }
@@ -44,7 +50,9 @@ class ViewsTest {
 
   private static CheckpointView view(Views views, Report.Job job, Report.Checkpoint checkpoint) {
     return (CheckpointView)
-        views.checkpoint(job.cluster(), job.id(), checkpoint.id(), checkpoint.triggeredAtMs()).view();
+        views
+            .checkpoint(job.cluster(), job.id(), checkpoint.id(), checkpoint.triggeredAtMs())
+            .view();
   }
 
   private static CheckpointView slowest(Views views) {
@@ -52,7 +60,9 @@ class ViewsTest {
     return view(
         views,
         job,
-        job.checkpoints().stream().max(Comparator.comparingLong(Report.Checkpoint::totalMs)).orElseThrow());
+        job.checkpoints().stream()
+            .max(Comparator.comparingLong(Report.Checkpoint::totalMs))
+            .orElseThrow());
   }
 
   private static List<Lane> lanes(CheckpointView view, String group) {
@@ -103,8 +113,12 @@ class ViewsTest {
         .isNotEmpty()
         .allSatisfy(
             lane -> {
-              assertThat(lane.name()).matches("Checkpoint \\d+").isNotEqualTo("Checkpoint " + view.id());
-              assertThat(lane.critical()).isNotEmpty().allMatch(bar -> bar.kind().equals("deletion"));
+              assertThat(lane.name())
+                  .matches("Checkpoint \\d+")
+                  .isNotEqualTo("Checkpoint " + view.id());
+              assertThat(lane.critical())
+                  .isNotEmpty()
+                  .allMatch(bar -> bar.kind().equals("deletion"));
             });
   }
 
@@ -142,12 +156,18 @@ class ViewsTest {
 
     HeatMap.Cells sync = view.heatMap().rows().get(1).figures().get("sync");
     assertThat(sync.cells()).hasSize(HeatMap.MAX_CELLS);
-    assertThat(sync.cells()).filteredOn(cell -> cell.value() > sync.max() / 2).extracting(HeatMap.Cell::subtask).containsExactly(1);
-    assertThat(lanes(view, "Slowest subtasks")).hasSize(Lanes.MAX_SUBTASKS).allMatch(lane -> !lane.bars().isEmpty());
+    assertThat(sync.cells())
+        .filteredOn(cell -> cell.value() > sync.max() / 2)
+        .extracting(HeatMap.Cell::subtask)
+        .containsExactly(1);
+    assertThat(lanes(view, "Slowest subtasks"))
+        .hasSize(Lanes.MAX_SUBTASKS)
+        .allMatch(lane -> !lane.bars().isEmpty());
     assertThat(ReportJson.compact(view).length()).isLessThan(150_000);
     AgentsView agents = (AgentsView) views.agents().view();
     assertThat(agents.statuses().get("no-agent")).isGreaterThan(AgentsView.MAX_PER_STATUS);
-    assertThat(agents.processes()).hasSize(AgentsView.MAX_PER_STATUS + agents.statuses().get("reporting"));
+    assertThat(agents.processes())
+        .hasSize(AgentsView.MAX_PER_STATUS + agents.statuses().get("reporting"));
   }
 
   @Test
@@ -164,9 +184,12 @@ class ViewsTest {
   void whatIsNotThereIsNamed() {
     Views views = views(Replay.of("healthy"));
 
-    assertThatThrownBy(() -> views.job("elsewhere", "orders")).hasMessageContaining("no job 'orders'");
-    assertThatThrownBy(() -> views.checkpoint(null, "orders", 999, 0)).hasMessageContaining("no checkpoint 999");
-    assertThatThrownBy(() -> views.storage("elsewhere")).hasMessageContaining("no cluster 'elsewhere'");
+    assertThatThrownBy(() -> views.job("elsewhere", "orders"))
+        .hasMessageContaining("no job 'orders'");
+    assertThatThrownBy(() -> views.checkpoint(null, "orders", 999, 0))
+        .hasMessageContaining("no checkpoint 999");
+    assertThatThrownBy(() -> views.storage("elsewhere"))
+        .hasMessageContaining("no cluster 'elsewhere'");
   }
 
   @Test
