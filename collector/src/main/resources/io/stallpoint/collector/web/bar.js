@@ -66,7 +66,7 @@ function untilField(untilAtMs) {
   return h(
     "label.faint",
     "until ",
-    h("input", { value: shown, size: shown.length, spellcheck: "false", onchange: go }),
+    h("input", { value: shown, spellcheck: "false", onchange: go }),
     " UTC",
   );
 }

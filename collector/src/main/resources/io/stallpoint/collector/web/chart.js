@@ -15,7 +15,7 @@ export function chart(heightPx, description, option, prepare = () => {}) {
   const element = h("div.chart", {
     role: "img",
     "aria-label": description,
-    style: { height: `${heightPx}px` },
+    style: { "min-height": `${heightPx}px` },
   });
   waiting.push(() => {
     const instance = echarts.init(element);

@@ -34,6 +34,7 @@ const MARKS = [
 ];
 const MARK_ROW_PX = 13;
 const EPISODE_ROW_PX = 22;
+const MIN_DRAG_PX = 8;
 
 export function ledgerChart(ledger, job) {
   const { buckets, ledgerMs } = ledger;
@@ -67,10 +68,6 @@ export function ledgerChart(ledger, job) {
       ...marks.map((mark) => markSeries(mark, ledger)),
       episodeSeries(job, buckets),
     ],
-    ...(isLive && {
-      toolbox: { show: false },
-      brush: { xAxisIndex: 0, seriesIndex: [], outOfBrush: { colorAlpha: 1 } },
-    }),
   };
   return [
     chart(
@@ -159,7 +156,8 @@ function episodeSeries({ episodes, asOfAtMs }, buckets) {
         style: { fill: colour("bad-wash"), stroke: colour("bad"), lineWidth: 0.5 },
         textConfig: { position: "insideLeft" },
         textContent: {
-          style: { text, fill: colour("bad"), fontSize: 11, width: width - 8, overflow: "truncate" },
+          style: { text, fill: colour("bad"), font: `11px ${getComputedStyle(document.body).fontFamily}`,
+ width: width - 8, overflow: "truncate" },
         },
       };
     },
@@ -167,14 +165,32 @@ function episodeSeries({ episodes, asOfAtMs }, buckets) {
 }
 
 function zoomOnDrag(instance) {
-  instance.dispatchAction({ type: "takeGlobalCursor", key: "brush", brushOption: { brushType: "lineX" } });
-  instance.on("brushEnd", ({ areas }) => {
-    const [fromAtMs, untilAtMs] = areas[0]?.coordRange ?? [0, 0];
-    if (untilAtMs - fromAtMs >= 1000) {
-      location.hash = linkWith({
-        since: `${Math.ceil((untilAtMs - fromAtMs) / 1000)}s`,
-        until: Math.round(untilAtMs),
-      });
+  const element = instance.getDom();
+  const cover = h("div.drag", { hidden: true });
+  const xOf = (event) => event.clientX - element.getBoundingClientRect().left;
+  const atMs = (x) => Math.round(instance.convertFromPixel({ xAxisIndex: 0 }, x));
+  let fromX = null;
+  const dragged = (event) => [fromX, xOf(event)].sort((a, b) => a - b);
+  element.append(cover);
+  element.addEventListener("pointerdown", (event) => {
+    fromX = xOf(event);
+    element.setPointerCapture(event.pointerId);
+  });
+  element.addEventListener("pointermove", (event) => {
+    if (fromX === null) return;
+    const [left, right] = dragged(event);
+    Object.assign(cover.style, { left: `${left}px`, width: `${right - left}px` });
+    cover.hidden = false;
+  });
+  element.addEventListener("pointerup", (event) => {
+    const [left, right] = dragged(event);
+    if (fromX !== null && right - left >= MIN_DRAG_PX) {
+      const since = `${Math.ceil((atMs(right) - atMs(left) + 1) / 1000)}s`;
+      location.hash = linkWith({ since, until: atMs(right) });
     }
+  });
+  element.addEventListener("lostpointercapture", () => {
+    fromX = null;
+    cover.hidden = true;
   });
 }
