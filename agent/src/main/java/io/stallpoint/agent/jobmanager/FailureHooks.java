@@ -6,9 +6,11 @@ import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.record.Attempts;
 import io.stallpoint.agent.record.Journal;
 import io.stallpoint.wire.Stage;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.Execution;
 import org.apache.flink.runtime.messages.checkpoint.DeclineCheckpoint;
+import org.apache.flink.runtime.scheduler.SchedulerBase;
 import org.apache.flink.runtime.taskmanager.TaskManagerLocation;
 
 /** Who declined a checkpoint, and which task failed of what: the causes behind later aborts. */
@@ -31,6 +33,22 @@ final class FailureHooks implements HookGroup {
         .method("org.apache.flink.runtime.executiongraph.Execution", "processFail")
         .arity(6)
         .before(this::onTaskFailure);
+    hooks
+        .method("org.apache.flink.runtime.scheduler.DefaultScheduler", "handleGlobalFailure")
+        .before(
+            call ->
+                recordJobFailure(
+                    journal, call.self(SchedulerBase.class).getExecutionGraph().getJobID(), call));
+  }
+
+  /** An operator coordinator, say, fails the job without any task failing. */
+  static void recordJobFailure(Journal journal, JobID job, Call call) {
+    journal.open(
+        Stage.TASK_FAILURE,
+        job.toString(),
+        0,
+        null,
+        span -> span.end(call.argument(0, Throwable.class)));
   }
 
   private void onDecline(Call call) {

@@ -25,6 +25,7 @@ public final class JobManagerWatch implements FactSource {
             new CoordinatorHooks(jobs),
             new CleanupHooks(jobs, deletions, identity),
             new FailureHooks(journal),
+            new AdaptiveSchedulerHooks(journal),
             new RecoveryHooks(journal, identity));
   }
 

@@ -167,7 +167,7 @@ final class WatchedJob {
   /** The trigger failed, whether or not it had got as far as a pending checkpoint. */
   void triggerFailed(String reason, Throwable cause) {
     OpenSpan span = trigger;
-    if (span != null && span.checkpoint() == 0) {
+    if (span != null) {
       span.fail(reason, cause);
       span.end(null);
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal implements FactSource {
   private static final int CAPACITY = 8192;
+  private static final long MIN_RESEND_PAUSE_US = 500_000;
   private static final long MAX_RESEND_PAUSE_US = 30_000_000;
 
   private final Health health;
@@ -69,16 +70,17 @@ public final class Journal implements FactSource {
   private boolean shipAndFinish(Entry entry, Batch.Builder batch, boolean repeat, long nowUs) {
     boolean open = entry.span.isOpen();
     // The longer a span has been open, the less a fresher copy of it tells.
-    long pauseUs = Math.min((nowUs - entry.seenAtUs) / 20, MAX_RESEND_PAUSE_US);
+    long pauseUs =
+        Math.max(MIN_RESEND_PAUSE_US, Math.min((nowUs - entry.seenAtUs) / 10, MAX_RESEND_PAUSE_US));
     if (open && !repeat && nowUs - entry.sentAtUs < pauseUs) {
       return false;
     }
     try {
       Span span = entry.span.snapshot(nowUs);
-      if (span != null && (repeat || !span.equals(entry.sent))) {
+      if (span != null) {
         batch.addSpans(span);
-        entry.sent = span;
         entry.sentAtUs = nowUs;
+        open = span.getEndUs() == 0;
       }
     } catch (RuntimeException | LinkageError e) {
       health.countHookError(e);
@@ -92,7 +94,7 @@ public final class Journal implements FactSource {
   private static final class Entry {
     final OpenSpan span;
     final long seenAtUs;
-    @Nullable Span sent;
+
     long sentAtUs;
 
     Entry(OpenSpan span, long seenAtUs) {

@@ -114,9 +114,8 @@ public final class OpenSpan {
   }
 
   /** Most spans of this stage say nothing: ship it only if it is slow, fails or uses storage. */
-  public OpenSpan keepAfterUs(long durationUs) {
+  public void keepAfterUs(long durationUs) {
     keepAfterUs = durationUs;
-    return this;
   }
 
   /** Adds the fields that only this stage has. It runs on the agent's thread. */
@@ -202,6 +201,7 @@ public final class OpenSpan {
             .setCheckpoint(checkpoint)
             .setStartUs(startUs)
             .setEndUs(end)
+            .setOpenAtUs(end == 0 ? nowUs : 0)
             .setBytes(bytes)
             .setCount(count)
             .addAllOperators(operators.slowest(untilUs));

@@ -101,8 +101,7 @@ final class TaskHooks {
   private OpenSpan onCommit(Call call) {
     return finder
         .ofStreamTask(call.self())
-        .open(Stage.COMMIT, call.argument(0, Long.class))
-        .keepAfterUs(NOTICEABLE_US)
+        .openIfSlow(Stage.COMMIT, call.argument(0, Long.class), NOTICEABLE_US)
         .enter(Purpose.SINK);
   }
 }

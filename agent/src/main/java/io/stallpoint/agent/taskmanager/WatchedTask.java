@@ -59,6 +59,10 @@ public final class WatchedTask {
     return journal.open(stage, job, checkpoint, attempt);
   }
 
+  OpenSpan openIfSlow(Stage stage, long checkpoint, long keepAfterUs) {
+    return journal.open(stage, job, checkpoint, attempt, span -> span.keepAfterUs(keepAfterUs));
+  }
+
   /** A task that is stuck collects triggers. Only the latest is kept open. */
   void triggerArrived(long checkpoint) {
     OpenSpan wait = open(Stage.TRIGGER_WAIT, checkpoint);

@@ -28,8 +28,9 @@ class JournalTest {
     assertThat(drain(false))
         .extracting(Span::getCheckpoint, Span::getEndUs)
         .containsExactly(tuple(7L, 0L));
-    assertThat(drain(false)).isEmpty();
-    assertThat(drain(true)).hasSize(1);
+    assertThat(drain(true))
+        .singleElement()
+        .matches(open -> open.getOpenAtUs() >= open.getStartUs());
     span.end(null);
     assertThat(drain(false))
         .singleElement()

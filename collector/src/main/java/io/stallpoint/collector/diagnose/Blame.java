@@ -6,6 +6,7 @@ import io.stallpoint.collector.timeline.Origin;
 import io.stallpoint.collector.timeline.Sample;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Subtask;
+import io.stallpoint.collector.timeline.Wait;
 import io.stallpoint.wire.OperatorTime;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
@@ -104,22 +105,37 @@ record Blame(Culprit culprit, Origin origin, String spread) {
   private static List<Subtask> slow(
       Case ofOperator, Origin origin, Subtask worst, List<Subtask> siblings) {
     Step step = origin.step();
+    Wait waitedFor = ofOperator.longest().waitedFor();
+    boolean byFigures =
+        step == null && ofOperator.facts().witnessOf(worst, ofOperator.window().endUs()) == null;
     ToDoubleFunction<Subtask> slowness =
-        step == null
-            ? subtask -> ofOperator.facts().loads().mean(subtask, ofOperator.charges()).busy()
-            : subtask ->
-                ofOperator.facts().steps(subtask).during(ofOperator.window()).stream()
-                    .filter(other -> other.is(step.stage()))
-                    .mapToLong(Step::lengthUs)
-                    .average()
-                    .orElse(0);
+        byFigures
+            ? subtask -> flinksFigureMs(ofOperator, subtask, waitedFor)
+            : step == null
+                ? subtask -> ofOperator.facts().loads().mean(subtask, ofOperator.charges()).busy()
+                : subtask ->
+                    ofOperator.facts().steps(subtask).during(ofOperator.window()).stream()
+                        .filter(other -> other.is(step.stage()))
+                        .mapToLong(Step::lengthUs)
+                        .average()
+                        .orElse(0);
     double worstSlowness = slowness.applyAsDouble(worst);
-    double alike = step == null ? 0.8 : 0.5;
+    double alike = step == null && !byFigures ? 0.8 : 0.5;
     return siblings.stream()
         .filter(
             subtask ->
                 worstSlowness > 0 && slowness.applyAsDouble(subtask) >= alike * worstSlowness)
         .toList();
+  }
+
+  private static double flinksFigureMs(Case whole, Subtask subtask, Wait waitedFor) {
+    return whole.timeline().completedDuring(whole.window()).stream()
+        .map(checkpoint -> checkpoint.progress().acks(subtask.vertex()))
+        .filter(Objects::nonNull)
+        .map(acks -> waitedFor == Wait.UPLOAD ? acks.getAsyncMsList() : acks.getSyncMsList())
+        .mapToDouble(
+            figuresMs -> subtask.index() < figuresMs.size() ? figuresMs.get(subtask.index()) : 0)
+        .sum();
   }
 
   static String operator(Graph graph, Origin origin) {

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timeline;
@@ -17,7 +18,22 @@ public record Cause(Stall stall, long winBackUs, Explanation explanation) {
         winBackUs,
         charges.isEmpty()
             ? Explanation.of(null, null)
-            : explain(stall, new Case(timeline, window, charges)));
+            : qualified(stall, new Case(timeline, window, charges)));
+  }
+
+  private static Explanation qualified(Stall stall, Case charged) {
+    Explanation explanation = BlindSpots.qualify(charged.facts(), explain(stall, charged));
+    long inSavepointsUs =
+        charged.timeline().checkpoints().stream()
+            .filter(Checkpoint::isSavepoint)
+            .mapToLong(
+                savepoint -> charged.charges().stream().mapToLong(savepoint::overlapUs).sum())
+            .sum();
+    return inSavepointsUs * 2 > charged.totalUs()
+        ? explanation.and(
+            explanation.reason(),
+            "That is the work of a savepoint, which the checkpoints had to wait for.")
+        : explanation;
   }
 
   private static Explanation explain(Stall stall, Case charged) {

@@ -15,7 +15,7 @@ public enum Code {
 
   private static final Pattern STORAGE_FRAME =
       Pattern.compile(
-          "amazonaws\\.|awssdk\\.|^com\\.facebook\\.presto\\.|^io\\.trino\\.|^com\\.amazon\\.ws\\.emr\\."
+          "(amazonaws|awssdk)\\.(services|transfer)\\.s3\\.|^com\\.facebook\\.presto\\.|^io\\.trino\\.|^com\\.amazon\\.ws\\.emr\\."
               + "|^org\\.apache\\.hadoop\\.(fs|hdfs)\\.|^org\\.apache\\.flink\\.(fs|runtime\\.fs)\\."
               + "|^com\\.google\\.cloud\\.(hadoop|storage)\\.");
   private static final Pattern BACKEND_FRAME =
@@ -32,7 +32,7 @@ public enum Code {
               + "|com\\.fasterxml|com\\.esotericsoftware|com\\.twitter\\.chill|org\\.objenesis|org\\.xerial"
               + "|net\\.jpountz|io\\.(netty|grpc|opentelemetry|stallpoint\\.agent)|okhttp3|okio|reactor"
               + "|redis\\.clients|io\\.lettuce|com\\.(mysql|zaxxer|mongodb|datastax)|org\\.postgresql|oracle)\\."
-              + "|\\$\\$Lambda");
+              + "|awssdk\\.|amazonaws\\.(?!services\\.(kinesisanalytics|msf)\\.|samples\\.)|\\$\\$Lambda");
 
   public static Code of(String frame) {
     if (STORAGE_FRAME.matcher(frame).find()) {

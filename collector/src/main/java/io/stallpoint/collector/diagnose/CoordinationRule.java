@@ -153,7 +153,8 @@ final class CoordinationRule {
                       ? ""
                       : ", " + blame.culprit().operator() + ",");
           case PLAN -> "the checkpoint's plan, on the job's main thread,";
-          default -> "sending the trigger to the sources";
+          case TRIGGER_TASKS -> "sending the trigger to the sources";
+          default -> "a step that began before the agent came";
         };
     return Explanation.of(
         Reason.TRIGGER_STUCK,

@@ -57,6 +57,7 @@ record Cycle(
       Timeline timeline, Interval untilNext, @Nullable Checkpoint checkpoint, boolean afterLoss) {
     boolean wasted =
         checkpoint != null
+            && !checkpoint.isSavepoint()
             && (checkpoint.lost()
                 || checkpoint.lengthUs() >= NEAR_TIMEOUT * 1000 * checkpoint.job().getTimeoutMs());
     // With concurrent checkpoints, a doomed one outlasts the next trigger.

@@ -71,8 +71,7 @@ public record Diagnosis(
           List.of(),
           warnings);
     }
-    if (timeline.job().getEndedAtUs() != 0
-        && timeline.job().getEndedAtUs() >= timeline.range().endUs()) {
+    if (facts.isOver()) {
       return new Diagnosis(
           timeline, Status.ENDED, open, false, summary, episodes, null, List.of(), warnings);
     }

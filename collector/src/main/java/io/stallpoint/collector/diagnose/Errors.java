@@ -20,7 +20,7 @@ final class Errors {
           "No space left on device|Disk quota exceeded|Read-only file system|DiskErrorException|RocksDBException.*(IO error|While )");
   private static final Pattern STORAGE_TYPE =
       Pattern.compile(
-          "amazonaws\\.|awssdk\\.|\\.s3a\\.|\\.hdfs\\.|hadoop\\.ipc\\.|\\.azure|google\\.cloud\\.");
+          "\\.services\\.s3\\.|\\.s3a\\.|\\.hdfs\\.|hadoop\\.ipc\\.|\\.azure|google\\.cloud\\.");
   private static final Pattern LOCAL_FILE_FRAME =
       Pattern.compile(
           "^(sun\\.nio\\.fs\\.|java\\.io\\.(File|UnixFileSystem|RandomAccessFile)|org\\.apache\\.flink\\.core\\.fs\\.local\\.)");

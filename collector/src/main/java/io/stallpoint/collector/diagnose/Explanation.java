@@ -2,6 +2,7 @@ package io.stallpoint.collector.diagnose;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,5 +17,10 @@ public record Explanation(
   static Explanation of(@Nullable Reason reason, @Nullable Culprit culprit, String... sentences) {
     return new Explanation(
         reason, culprit, Arrays.stream(sentences).filter(text -> !text.isEmpty()).toList());
+  }
+
+  Explanation and(@Nullable Reason revised, String sentence) {
+    return new Explanation(
+        revised, culprit, Stream.concat(sentences.stream(), Stream.of(sentence)).toList());
   }
 }

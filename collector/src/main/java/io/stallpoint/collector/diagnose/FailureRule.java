@@ -52,7 +52,7 @@ final class FailureRule {
     }
     List<String> frames = Errors.root(failure).getFramesList();
     Culprit culprit =
-        Culprit.process(main.facts(), origin.process().isEmpty() ? "jm" : origin.process())
+        Culprit.process(main.facts(), origin.process())
             .at(operator.isEmpty() ? null : operator, subtask == null ? null : subtask.index())
             .in(frames.isEmpty() ? null : new DominantStack(frames, "", null, 1, 0));
     String userFrame = Code.userFrame(frames);

@@ -3,7 +3,6 @@ package io.stallpoint.collector.diagnose;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timeline;
-import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Stage;
 
 /** Whether the JobManager's account of a job is still current. */
@@ -14,9 +13,7 @@ final class Sight {
   private Sight() {}
 
   static boolean isLost(Timeline timeline, long nowUs) {
-    Job job = timeline.job();
-    boolean over = job.getEndedAtUs() != 0 && !job.getEndStatus().equals("SUSPENDED");
-    return !over && nowUs - timeline.range().endUs() > SILENT_AFTER_US;
+    return !timeline.facts().isOver() && nowUs - timeline.range().endUs() > SILENT_AFTER_US;
   }
 
   /** Tasks go on checkpointing, so a JobManager is at work that no agent watches. */

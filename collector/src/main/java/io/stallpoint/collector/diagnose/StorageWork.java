@@ -70,7 +70,8 @@ record StorageWork(StorageUse use, long stepsUs, int steps) {
 
   /** The steps spent most of their time in storage, by the hooks or by the stack samples. */
   boolean dominates(@Nullable DominantStack stack) {
-    return timeUs() * 2 >= stepsUs || (stack != null && stack.storageShare() >= 0.5);
+    return (stepsUs > 0 && timeUs() * 2 >= stepsUs)
+        || (stack != null && stack.storageShare() >= 0.5);
   }
 
   /** The two reasons that every kind of storage work shares. Null if neither holds. */
@@ -99,8 +100,8 @@ record StorageWork(StorageUse use, long stepsUs, int steps) {
             && use.getSmallPutUs() / use.getSmallPuts()
                 >= Math.max(SLOW_REQUEST_US, writeUs / writes / 2);
     double megabytesPerSecond = (double) bytes / Math.max(1, writeUs);
-    // Big parts that go up side by side share the link, so each may be slower.
-    double fairRate = bytes / writes >= 4 * MEGABYTE ? 0.25 : 1;
+    // Big parts side by side share the link. Quick small writes show that storage itself is well.
+    double fairRate = bytes / writes >= 4 * MEGABYTE && use.getSmallPuts() > 0 ? 0.25 : 1;
     return !smallOnesAsSlow && bytes / writes >= MEGABYTE && megabytesPerSecond >= fairRate;
   }
 

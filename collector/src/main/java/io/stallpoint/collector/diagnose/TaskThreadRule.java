@@ -31,7 +31,7 @@ final class TaskThreadRule {
                 + " "
                 + main.stepLength()
                 + ", and the task does nothing else meanwhile.";
-    if (main.steps().isEmpty()) {
+    if (main.steps().isEmpty() && culprit.stack() == null) {
       return Explanation.of(
           null,
           culprit,

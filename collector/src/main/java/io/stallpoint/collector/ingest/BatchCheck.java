@@ -106,7 +106,7 @@ final class BatchCheck {
   private static void check(Span span) throws BadBatchException {
     ids(span.getJob(), span.getTask().getVertex(), span.getCleanup().getPool());
     subtasks(span.getTask().getSubtask());
-    instants(span.getQueuedAtUs(), span.getStartUs(), span.getEndUs());
+    instants(span.getQueuedAtUs(), span.getStartUs(), span.getEndUs(), span.getOpenAtUs());
     texts(
         span.getStorage().getLastError(),
         span.getFailure().getReason(),

@@ -6,6 +6,7 @@ import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
+import io.stallpoint.wire.Role;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -27,11 +28,7 @@ final class ProcessRows {
         .sorted(Comparator.comparingLong(AgentRun::heardUntilUs).reversed())
         .forEach(
             run ->
-                byName
-                    .computeIfAbsent(
-                        List.of(run.context().getCluster(), run.context().getProcess()),
-                        name -> new ArrayList<>())
-                    .add(run));
+                byName.computeIfAbsent(nameOf(run.context()), name -> new ArrayList<>()).add(run));
     List<Report.Process> rows = new ArrayList<>();
     byName.values().forEach(runs -> rows.add(row(runs, evidence.untilUs())));
 
@@ -66,6 +63,13 @@ final class ProcessRows {
             .thenComparing(Report.Process::role)
             .thenComparing(Report.Process::id));
     return rows;
+  }
+
+  /** A leading JobManager and its standby are both "jm". */
+  private static List<String> nameOf(Context context) {
+    return context.getRole() == Role.JOBMANAGER
+        ? List.of(context.getCluster(), context.getProcess(), context.getHost())
+        : List.of(context.getCluster(), context.getProcess());
   }
 
   /** {@code runs} are the incarnations of one name, latest first. Their counts are added up. */

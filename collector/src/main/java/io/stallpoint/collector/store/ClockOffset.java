@@ -65,6 +65,7 @@ record ClockOffset(long us) {
             .setQueuedAtUs(apply(span.getQueuedAtUs()))
             .setStartUs(apply(span.getStartUs()))
             .setEndUs(apply(span.getEndUs()))
+            .setOpenAtUs(apply(span.getOpenAtUs()))
             .build();
   }
 

@@ -1,7 +1,11 @@
 package io.stallpoint.collector.timeline;
 
+import io.stallpoint.wire.StackSamples;
 import io.stallpoint.wire.Stage;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +19,12 @@ final class BarrierWaits {
 
   private static final long PRECEDENT_US = 60_000_000;
 
+  private static final Map<String, Wait> STAGE_FRAMES =
+      Map.of(
+          "OperatorChain.prepareSnapshotPreBarrier(", Wait.FLUSH,
+          "SubtaskCheckpointCoordinatorImpl.takeSnapshotSync(", Wait.SNAPSHOT,
+          "StreamTask.notifyCheckpointComplete(", Wait.COMMIT);
+
   private final JobFacts facts;
   private final Graph graph;
 
@@ -23,8 +33,17 @@ final class BarrierWaits {
     this.graph = graph;
   }
 
-  /** {@code sender} is null at a source, which waits with a trigger in its mailbox. */
+  /** A source has a trigger in its mailbox, and so is certainly not idle. */
+  void claimTriggerWait(Ledger wait, Subtask source) {
+    claim(wait, source, null, true);
+  }
+
+  /** {@code sender} is null if it is not known. */
   void claim(Ledger wait, Subtask task, @Nullable Subtask sender) {
+    claim(wait, task, sender, false);
+  }
+
+  private void claim(Ledger wait, Subtask task, @Nullable Subtask sender, boolean hasMail) {
     long atUs = wait.window().endUs();
     if (facts.witnessOf(task, atUs) == null) {
       Origin origin = facts.origin(task, atUs);
@@ -39,18 +58,28 @@ final class BarrierWaits {
     // What is left can be in many pieces, between pauses. They share one explanation.
     List<Interval> rest = wait.unclaimed();
     Loads.Mean load = facts.loads().mean(facts.loads().standIn(graph, task, wait.window()), rest);
-    if (load.isBackpressured() && load.backpressured() >= load.busy()) {
-      claimDownstream(wait, task, rest);
-    } else if (sender == null
-        || load.busy() >= Loads.NOTABLE
-        || Timed.totalUs(rest) < RESOLUTION_US) {
+    if (load.isMostlyBackpressured()) {
+      claimDownstream(wait, task);
+    } else if (hasMail || load.busy() >= Loads.NOTABLE || Timed.totalUs(rest) < RESOLUTION_US) {
       wait.claim(Wait.BUSY_TASK, facts.origin(task, atUs));
-    } else {
+    } else if (sender != null && load.seenUs() * 2 >= Timed.totalUs(rest)) {
       claimIdle(wait, task, graph.producers(task));
+    } else {
+      wait.claim(Wait.UNKNOWN, facts.origin(task, atUs));
     }
   }
 
-  private void claimDownstream(Ledger wait, Subtask task, List<Interval> rest) {
+  /** An operator that emits its buffered records as it flushes can be held up by their consumer. */
+  void claimFlush(Ledger ledger, Step flush) {
+    Subtask task = Subtask.of(flush.span().getTask());
+    if (flush.lengthUs() >= RESOLUTION_US
+        && facts.loads().mean(task, flush).isMostlyBackpressured()) {
+      claimDownstream(ledger.within(flush), task);
+    }
+    ledger.claim(Wait.FLUSH, flush);
+  }
+
+  private void claimDownstream(Ledger wait, Subtask task) {
     Loads.Trail trail = facts.loads().follow(graph, List.of(task), wait.window());
     Subtask bottleneck = trail.bottleneck();
     long atUs = wait.window().endUs();
@@ -65,8 +94,12 @@ final class BarrierWaits {
         wait.claim(Wait.NO_AGENT, facts.origin(consumer, atUs));
       }
     }
-    if (Timed.totalUs(rest) < RESOLUTION_US) {
-      wait.claim(Wait.BUSY_TASK, facts.origin(task, atUs));
+    // Consumers can take turns at being the bottleneck, so that none is saturated throughout.
+    ToDoubleFunction<Subtask> busy = consumer -> facts.loads().mean(consumer, wait.window()).busy();
+    Subtask busiest = trail.consumers().stream().max(Comparator.comparingDouble(busy)).orElse(task);
+    if (busy.applyAsDouble(busiest) >= Loads.NOTABLE
+        || Timed.totalUs(wait.unclaimed()) < RESOLUTION_US) {
+      wait.claim(Wait.BUSY_TASK, facts.origin(busiest, atUs));
     }
     claimIdle(wait, task, trail.consumers());
   }
@@ -98,13 +131,40 @@ final class BarrierWaits {
     wait.claimStandstills(facts.witnessOf(task, wait.window().endUs()));
     for (Step step : facts.steps(task).during(wait.window())) {
       switch (step.stage()) {
-        case FLUSH -> wait.claim(Wait.FLUSH, step);
+        case FLUSH -> claimFlush(wait, step);
         case SNAPSHOT -> wait.claim(Wait.SNAPSHOT, step);
         case COMMIT -> wait.claim(Wait.COMMIT, step);
         case RESTORE -> wait.claim(Outages.waitOf(step), step);
         default -> {}
       }
     }
+    claimStageBegunBeforeAttach(wait, task);
+  }
+
+  /** A stage that was already under way has no span, but every stack of its task shows it. */
+  private void claimStageBegunBeforeAttach(Ledger wait, Subtask task) {
+    long atUs = wait.window().endUs();
+    Witness witness = facts.witnessOf(task, atUs);
+    if (witness == null || !witness.context().getAttachedLive()) {
+      return;
+    }
+    List<StackSamples> seen =
+        facts.samples().during(wait.window()).stream()
+            .map(Sample::samples)
+            .filter(samples -> samples.hasTask() && Subtask.of(samples.getTask()).equals(task))
+            .toList();
+    STAGE_FRAMES.forEach(
+        (method, stage) -> {
+          if (!seen.isEmpty()
+              && seen.stream()
+                  .allMatch(
+                      s ->
+                          s.getSpan() == 0
+                              && s.getStack().getFramesList().stream()
+                                  .anyMatch(frame -> frame.contains(method)))) {
+            wait.claim(stage, facts.origin(task, atUs));
+          }
+        });
   }
 
   /** A silent TaskManager may be frozen, cut off or dead. The JobManager's word settles it. */

@@ -59,6 +59,11 @@ final class CriticalPath {
     Step triggerTasks = steps.get(Stage.TRIGGER_TASKS);
     if (triggerTasks != null) {
       traceTasks(ledger.within(triggerTasks.startUs(), checkpoint.endUs()));
+    } else if (checkpoint.checkpoint() != 0
+        && (steps.containsKey(Stage.LAST_ACK)
+            || TRIGGER_STEPS.stream().noneMatch(steps::containsKey))) {
+      // It was triggered before the agent came, or before the range of the evidence.
+      traceTasks(ledger);
     }
     traceTrigger();
     return ledger.charges();
@@ -74,11 +79,6 @@ final class CriticalPath {
         ledger.claim(JobManagerWaits.waitOf(step), step);
         fromUs = step.endUs();
       }
-    }
-    if (steps.isEmpty() && checkpoint.checkpoint() != 0) {
-      // Triggered before the agent came, so only the tasks can tell what holds it.
-      traceTasks(
-          ledger.within(checkpoint.witness().context().getStartedAtUs(), checkpoint.endUs()));
     }
     jobManager.claimGap(ledger, !steps.containsKey(Stage.LOCATION));
   }

@@ -3,6 +3,7 @@ package io.stallpoint.collector.timeline;
 import io.stallpoint.wire.Stage;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the first real cause of a failed checkpoint, behind the aborts that follow from it. */
@@ -14,9 +15,12 @@ final class Failures {
   private static final Set<String> OWN_ERROR =
       Set.of("CHECKPOINT_ASYNC_EXCEPTION", "IO_EXCEPTION", "FINALIZE_CHECKPOINT_FAILURE");
 
-  /** An error too, but often only the echo of a task's failure. */
-  private static final Set<String> ERROR =
-      Set.of("CHECKPOINT_DECLINED", "TRIGGER_CHECKPOINT_FAILURE");
+  /**
+   * No error of the checkpoint's: it was overtaken, or the job or some of its tasks were stopping.
+   */
+  private static final Pattern HARMLESS =
+      Pattern.compile(
+          ".*(SUBSUMED|SUSPEND|SHUTDOWN|FAILOVER_REGION|TASK_CLOSING|NOT_ALL_REQUIRED_TASKS_RUNNING)");
 
   private static final String EXPIRED = "CHECKPOINT_EXPIRED";
 
@@ -26,8 +30,19 @@ final class Failures {
     return checkpoint.span().getFailure().getReason().equals(EXPIRED);
   }
 
-  /** Null if no error is behind it: it expired, was overtaken, or the job was stopped. */
-  static @Nullable Origin errorBehind(JobFacts facts, Step checkpoint) {
+  /** Flink fails the job after too many lost checkpoints. That is their effect, and not a cause. */
+  static boolean isGivingUp(Step step) {
+    return step.is(Stage.TASK_FAILURE)
+        && step.span().getFailure().getCausesList().stream()
+            .anyMatch(cause -> cause.getMessage().contains("tolerable failure threshold"));
+  }
+
+  /**
+   * Null if no error is behind it: it expired, was overtaken, or the job was stopped.
+   *
+   * @param again the one before failed too. Most reasons can be a passing race with a task's end
+   */
+  static @Nullable Origin errorBehind(JobFacts facts, Step checkpoint, boolean again) {
     String reason = checkpoint.span().getFailure().getReason();
     if (!checkpoint.span().hasFailure() || expired(checkpoint)) {
       return null;
@@ -37,7 +52,8 @@ final class Failures {
     if (!OWN_ERROR.contains(reason) && !taskFailures.isEmpty()) {
       return originOf(taskFailures.get(0));
     }
-    if (!OWN_ERROR.contains(reason) && !ERROR.contains(reason)) {
+    boolean certain = OWN_ERROR.contains(reason) || reason.equals("CHECKPOINT_DECLINED");
+    if (!certain && (!again || HARMLESS.matcher(reason).matches())) {
       return null;
     }
     Subtask decliner =
@@ -63,6 +79,10 @@ final class Failures {
   }
 
   static Origin originOf(Step taskFailure) {
-    return new Origin(taskFailure.span().getProcess(), taskFailure.subtask(), taskFailure);
+    String process = taskFailure.span().getProcess();
+    return new Origin(
+        process.isEmpty() ? taskFailure.witness().process() : process,
+        taskFailure.subtask(),
+        taskFailure);
   }
 }

@@ -42,7 +42,8 @@ public final class JobFacts {
   JobFacts(String id, Cluster cluster) {
     this.id = id;
     this.cluster = cluster;
-    List<Step> steps = cluster.stepsOf(id);
+    List<Step> steps =
+        cluster.stepsOf(id).stream().filter(step -> !Failures.isGivingUp(step)).toList();
     steps.stream()
         .collect(Collectors.groupingBy(Step::stage))
         .forEach((stage, all) -> byStage.put(stage, new TimeIndex<>(all)));
@@ -60,6 +61,9 @@ public final class JobFacts {
       collect(witness, windows, sampled);
     }
     coordinators.sort(Comparator.comparingLong(coordinator -> coordinator.job().getSeenAtUs()));
+    // A standby has the same name as the leader.
+    coordinators.forEach(
+        leader -> byProcess.put(leader.jobManager().process(), leader.jobManager()));
     loads = new Loads(windows);
     samples = new TimeIndex<>(sampled);
   }
@@ -113,6 +117,21 @@ public final class JobFacts {
     return inCharge;
   }
 
+  /** It has finished, failed or been cancelled, and is not merely between two coordinators. */
+  public boolean isOver() {
+    Job last = coordinatorAt(Long.MAX_VALUE).job();
+    return last.getEndedAtUs() != 0 && !last.getEndStatus().equals("SUSPENDED") && !isRestarting();
+  }
+
+  /**
+   * The adaptive scheduler gives up its coordinator at each restart, and may wait long for slots.
+   */
+  boolean isRestarting() {
+    Witness jobManager = coordinatorAt(Long.MAX_VALUE).jobManager();
+    return steps(Stage.SCHEDULER_STOPPED).all().stream()
+        .anyMatch(stop -> stop.isOpen() && stop.witness() == jobManager);
+  }
+
   public TimeIndex<Step> steps(Stage stage) {
     return byStage.getOrDefault(stage, NO_STEPS);
   }
@@ -141,15 +160,20 @@ public final class JobFacts {
 
   /** The agent that watched the subtask at this instant, if one did. */
   public @Nullable Witness witnessOf(Subtask subtask, long atUs) {
-    List<Step> steps = steps(subtask).all();
-    Witness latest = null;
-    for (int i = steps.size() - 1; i >= 0 && latest == null; i--) {
-      latest = steps.get(i).startUs() <= atUs ? steps.get(i).witness() : null;
-    }
-    if (latest != null) {
-      return latest;
-    }
+    Step latest = steps(subtask).latestBegunBy(atUs);
     Location location = coordinatorAt(atUs).graph().location(subtask);
+    if (latest != null) {
+      boolean elsewhere =
+          location != null && !location.getProcess().equals(latest.witness().process());
+      boolean moved =
+          elsewhere
+              && !steps(Stage.STATE_ASSIGNMENT)
+                  .during(new Interval(latest.startUs(), atUs))
+                  .isEmpty();
+      if (!moved) {
+        return latest.witness();
+      }
+    }
     Witness host = location == null ? null : byProcess.get(location.getProcess());
     boolean watching =
         host != null && host.context().getStartedAtUs() <= atUs && host.isActive("tm-checkpoints");

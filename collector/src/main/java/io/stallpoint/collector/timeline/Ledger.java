@@ -47,6 +47,10 @@ final class Ledger {
     }
   }
 
+  void claimAll(List<Charge> charges) {
+    charges.forEach(charge -> within(charge).claim(charge.waitedFor(), charge.origin()));
+  }
+
   /**
    * Charges a step's time to it, except where its JVM stood still: that is not the step's doing.
    */

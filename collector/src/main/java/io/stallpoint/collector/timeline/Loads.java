@@ -20,14 +20,21 @@ public final class Loads {
   /** From this share on, a task can be what others wait for. */
   private static final double SATURATED = 0.6;
 
+  /** How long an agent may take to send a window in which tasks were at work, or idle. */
+  private static final long HOT_WINDOW_US = 1_500_000;
+
+  private static final long QUIET_WINDOW_US = 11_000_000;
+
   public record Window(Interval interval, TaskLoad load) implements Timed {}
 
-  /**
-   * Shares of the time asked for. Time without a window counts as idle: only those are sent late.
-   */
-  public record Mean(double busy, double backpressured, double recordsPerSecond) {
+  /** Shares of {@code seenUs}: the part of the time asked for of which the load is known. */
+  public record Mean(double busy, double backpressured, double recordsPerSecond, long seenUs) {
     public boolean isBackpressured() {
       return backpressured >= NOTABLE;
+    }
+
+    boolean isMostlyBackpressured() {
+      return isBackpressured() && backpressured >= busy;
     }
 
     public boolean isSaturated() {
@@ -92,10 +99,25 @@ public final class Loads {
             (double) window.load().getRecordsIn() * overlapUs / Math.max(1, window.lengthUs());
       }
     }
-    // The last second has often not arrived yet, and must not make a busy task look idle.
-    double totalUs = Math.max(1, Math.max(coveredUs, Timed.totalUs(times) - 1_500_000));
+    long seenUs = coveredUs + quietUs(subtask, times);
+    double totalUs = Math.max(1, seenUs);
     return new Mean(
-        busyUs / totalUs, backpressuredUs / totalUs, records * 1e6 / Math.max(1, coveredUs));
+        busyUs / totalUs,
+        backpressuredUs / totalUs,
+        records * 1e6 / Math.max(1, coveredUs),
+        seenUs);
+  }
+
+  /**
+   * Time after a subtask's latest window is idle, because only quiet windows are sent late. Any
+   * other time without a window was simply not seen.
+   */
+  private long quietUs(Subtask subtask, List<? extends Timed> times) {
+    TimeIndex<Window> index = windows.get(subtask);
+    long latestUs = index == null ? 0 : index.all().get(index.all().size() - 1).endUs();
+    Interval since = new Interval(latestUs, Long.MAX_VALUE);
+    long pendingUs = times.stream().mapToLong(since::overlapUs).sum();
+    return Math.max(0, Math.min(pendingUs, QUIET_WINDOW_US) - HOT_WINDOW_US);
   }
 
   /** Follows backpressure downstream, to the busiest task that is not merely passing it on. */

@@ -80,7 +80,7 @@ final class Outages {
         .forEach(start -> late.claim(waitOf(start), start));
     for (Step trigger : facts.steps(Stage.CHECKPOINT).all()) {
       if (trigger.checkpoint() == 0 && trigger.span().hasFailure()) {
-        Origin error = Failures.errorBehind(facts, trigger);
+        Origin error = Failures.errorBehind(facts, trigger, true);
         Ledger refused = untilNextTrigger(late, trigger.startUs());
         refused.claim(
             error != null ? Wait.FAILURE : Wait.TASKS_NOT_RUNNING,

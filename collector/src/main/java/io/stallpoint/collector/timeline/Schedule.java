@@ -37,12 +37,15 @@ final class Schedule {
     if (job.getIntervalMs() == 0) {
       return Long.MAX_VALUE;
     }
-    if (previous != null && !wasStoppedOnPurpose(previous, coordinator)) {
+    long gapEndUs = coordinator.jobManager().lastGapEndUs(atUs);
+    if (previous != null
+        && previous.startUs() > gapEndUs
+        && !wasStoppedOnPurpose(previous, coordinator)) {
       long intervalMs = previous.span().getTrigger().getIntervalMs();
       return intervalMs == 0 ? Long.MAX_VALUE : previous.startUs() + intervalMs * 1000;
     }
-    // Nothing came before, so the first sign that Flink wanted a trigger has to do.
-    long seenAtUs = job.getSeenAtUs();
+    // No earlier trigger is known, so the first sign that Flink wanted a trigger has to do.
+    long seenAtUs = Math.max(job.getSeenAtUs(), gapEndUs);
     return facts.steps(Stage.HOLD).during(new Interval(seenAtUs, atUs)).stream()
         .mapToLong(Step::startUs)
         .min()

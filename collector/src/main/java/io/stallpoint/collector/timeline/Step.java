@@ -9,12 +9,22 @@ import org.jspecify.annotations.Nullable;
 public final class Step implements Timed {
   private final Span span;
   private final Witness witness;
+  private final boolean cutOff;
   private final Interval interval;
 
   Step(Span span, Witness witness) {
     this.span = span;
     this.witness = witness;
-    long endUs = isOpen() ? witness.trustedUntilUs() : witness.linedUp(span.getEndUs());
+    // A span's end is sent once. If batches were lost since it was last seen open, it may be in
+    // one.
+    cutOff =
+        span.getEndUs() == 0
+            && span.getOpenAtUs() != 0
+            && witness.lostBatchesAfter(span.getOpenAtUs());
+    long endUs =
+        isOpen()
+            ? witness.trustedUntilUs()
+            : witness.linedUp(cutOff ? span.getOpenAtUs() : span.getEndUs());
     interval =
         new Interval(span.getStartUs() == 0 ? endUs : witness.linedUp(span.getStartUs()), endUs);
   }
@@ -45,7 +55,12 @@ public final class Step implements Timed {
   }
 
   public boolean isOpen() {
-    return span.getEndUs() == 0;
+    return span.getEndUs() == 0 && !cutOff;
+  }
+
+  /** How it ended is not known. */
+  boolean isCutOff() {
+    return cutOff;
   }
 
   public @Nullable Subtask subtask() {

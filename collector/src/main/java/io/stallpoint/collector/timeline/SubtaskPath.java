@@ -61,7 +61,7 @@ final class SubtaskPath {
       Ledger before = ledger.within(checkpoint.startUs(), untilUs);
       Step flush = progress.step(subtask, Stage.FLUSH);
       if (flush != null) {
-        before.claim(Wait.FLUSH, flush);
+        barriers.claimFlush(before, flush);
       }
       Progress.Barrier barrier = progress.lastBarrierTo(subtask).orElse(null);
       if (barrier == null) {
@@ -125,12 +125,13 @@ final class SubtaskPath {
   private void atSource(Ledger ledger, Subtask source) {
     Step wait = progress.step(source, Stage.TRIGGER_WAIT);
     Witness witness = facts.witnessOf(source, ledger.window().endUs());
-    if (witness == null) {
+    if (witness == null
+        || (wait == null && witness.context().getStartedAtUs() > checkpoint.startUs())) {
       barriers.claim(ledger, source, null);
       return;
     }
     if (wait != null) {
-      barriers.claim(ledger.within(wait.startUs(), ledger.window().endUs()), source, null);
+      barriers.claimTriggerWait(ledger.within(wait.startUs(), ledger.window().endUs()), source);
     }
     barriers.claimSilence(ledger, source);
     ledger.claimStandstills(witness);

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Things in the order of their start, which can be searched by time without a scan. */
 public final class TimeIndex<T extends Timed> {
@@ -26,24 +28,34 @@ public final class TimeIndex<T extends Timed> {
     return all;
   }
 
+  @Nullable T latestBegunBy(long atUs) {
+    int later = firstWhere(index -> all.get(index).startUs() > atUs);
+    return later == 0 ? null : all.get(later - 1);
+  }
+
   /** Also what only touches the interval, so that instants are found. */
   public List<T> during(Timed time) {
-    int low = 0;
-    int high = reachUs.length;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (reachUs[middle] < time.startUs()) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
+    int first = firstWhere(index -> reachUs[index] >= time.startUs());
     List<T> found = new ArrayList<>();
-    for (int i = low; i < all.size() && all.get(i).startUs() <= time.endUs(); i++) {
+    for (int i = first; i < all.size() && all.get(i).startUs() <= time.endUs(); i++) {
       if (all.get(i).endUs() >= time.startUs()) {
         found.add(all.get(i));
       }
     }
     return found;
+  }
+
+  private int firstWhere(IntPredicate fromHereOn) {
+    int low = 0;
+    int high = all.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (fromHereOn.test(middle)) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
   }
 }

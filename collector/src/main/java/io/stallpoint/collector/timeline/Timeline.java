@@ -92,9 +92,7 @@ public record Timeline(
     Ledger late = new Ledger(checkpoint.late());
     long unexplainedUs = checkpoint.late().lengthUs();
     List<Charge> held = chargesDuring(checkpoint.late());
-    held.stream()
-        .filter(charge -> charge.waitedFor() == Wait.CLEANUP_GATE)
-        .forEach(charge -> late.within(charge).claim(charge.waitedFor(), charge.origin()));
+    late.claimAll(held.stream().filter(charge -> charge.waitedFor() == Wait.CLEANUP_GATE).toList());
     for (Checkpoint earlier : checkpoints) {
       if (earlier.overlapUs(checkpoint.late()) > 0) {
         long behindItUs = Timed.totalUs(late.within(earlier).unclaimed());

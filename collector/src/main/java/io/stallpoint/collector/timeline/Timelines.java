@@ -1,7 +1,7 @@
 package io.stallpoint.collector.timeline;
 
 import io.stallpoint.collector.store.Evidence;
-import io.stallpoint.wire.Hold;
+import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Stage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Builds each job's {@link Timeline}. */
 public final class Timelines {
@@ -53,7 +54,7 @@ public final class Timelines {
   /** A job that was stopped ends when its scheduler did: winding down is no stall. */
   private static long lastKnownUs(JobFacts facts) {
     JobFacts.Coordinator last = facts.coordinatorAt(Long.MAX_VALUE);
-    long endedAtUs = last.job().getEndedAtUs();
+    long endedAtUs = facts.isRestarting() ? 0 : last.job().getEndedAtUs();
     long knownUs = endedAtUs == 0 ? last.jobManager().heardUntilUs() : endedAtUs;
     List<Step> stops =
         facts.steps(Stage.SCHEDULER_STOPPED).during(new Interval(knownUs - 1_000_000, knownUs));
@@ -69,7 +70,7 @@ public final class Timelines {
   private Timeline build() {
     Schedule schedule = new Schedule(facts);
     for (Step trigger : facts.steps(Stage.CHECKPOINT).all()) {
-      if (trigger.checkpoint() != 0 || trigger.isOpen()) {
+      if ((trigger.checkpoint() != 0 && !trigger.isCutOff()) || trigger.isOpen()) {
         checkpoints.add(checkpoint(trigger, schedule.lateness(trigger)));
       }
     }
@@ -79,12 +80,11 @@ public final class Timelines {
     checkpoints.forEach(checkpoint -> late.add(checkpoint.late()));
     late.removeIf(Interval::isEmpty);
 
-    Ledger ledger = new Ledger(range);
-    charge(ledger, late);
+    Ledger ledger = WallClock.charge(facts, range, checkpoints, late);
     List<Interval> behind = new ArrayList<>();
     for (Interval interval : late) {
       List<Charge> charges = ledger.within(interval).charges();
-      if (interval.equals(start)) {
+      if (interval.equals(start) && sawStart()) {
         charges.stream()
             .filter(countsAtStart(charges))
             .forEach(charge -> behind.add(charge.interval()));
@@ -96,14 +96,19 @@ public final class Timelines {
       }
     }
     return new Timeline(
-        facts, range, checkpoints, overdue, new TimeIndex<>(ledger.charges()), joined(behind));
+        facts,
+        range,
+        checkpoints,
+        checkpoints.isEmpty() && overdue.isEmpty() ? start : overdue,
+        new TimeIndex<>(ledger.charges()),
+        joined(behind));
   }
 
   /**
    * A job's first checkpoint loads classes and opens connections, which says nothing of the next.
    */
   private long warmUntilUs() {
-    if (checkpoints.isEmpty() || facts.coordinators().get(0).job().getJoinedLate()) {
+    if (checkpoints.isEmpty() || !sawStart()) {
       return range.startUs();
     }
     Checkpoint first = checkpoints.get(0);
@@ -113,7 +118,10 @@ public final class Timelines {
   private Checkpoint checkpoint(Step trigger, Interval late) {
     Progress progress = new Progress(facts, trigger);
     List<Step> steps = CriticalPath.stepsOf(facts, trigger);
-    Origin error = Failures.errorBehind(facts, trigger);
+    boolean again =
+        !checkpoints.isEmpty()
+            && checkpoints.get(checkpoints.size() - 1).status() == Checkpoint.Status.FAILED;
+    Origin error = Failures.errorBehind(facts, trigger, again);
     List<Charge> path =
         error == null
             ? CriticalPath.of(facts, trigger, progress, steps)
@@ -127,17 +135,34 @@ public final class Timelines {
         trigger, status, steps, progress, late, path, error != null || Failures.expired(trigger));
   }
 
-  /** From when the first trigger could have come, until one got through. */
+  /** The evidence reaches back to the job's start, which gets some grace. */
+  private boolean sawStart() {
+    Job first = facts.coordinators().get(0).job();
+    return !first.getJoinedLate() && first.getSeenAtUs() >= range.startUs();
+  }
+
+  /** From when the first trigger in the evidence could have come, until one got through. */
   private Interval startDelay() {
-    JobFacts.Coordinator first = facts.coordinators().get(0);
-    long fromUs = first.job().getSeenAtUs() + first.job().getIntervalMs() * 1000;
-    for (Step load : facts.steps(Stage.STORE_LOAD).all()) {
-      fromUs = Math.min(fromUs, load.startUs() + first.job().getIntervalMs() * 1000);
+    Job first = facts.coordinators().get(0).job();
+    if (first.getIntervalMs() == 0) {
+      return new Interval(0, 0);
+    }
+    // An older job may just be between two checkpoints, unless something shows that it is down.
+    long downAtUs =
+        Stream.of(Stage.STORE_LOAD, Stage.SCHEDULER_STOPPED)
+            .flatMap(stage -> facts.steps(stage).all().stream())
+            .mapToLong(Step::startUs)
+            .reduce(sawStart() ? first.getSeenAtUs() : range.endUs(), Math::min);
+    long fromUs = downAtUs + first.getIntervalMs() * 1000;
+    if (!sawStart()) {
+      fromUs =
+          facts.steps(Stage.CHECKPOINT).all().stream()
+              .filter(trigger -> trigger.checkpoint() == 0)
+              .mapToLong(Step::startUs)
+              .reduce(fromUs, Math::min);
     }
     long untilUs = checkpoints.isEmpty() ? range.endUs() : checkpoints.get(0).late().startUs();
-    return first.job().getIntervalMs() == 0
-        ? new Interval(0, 0)
-        : new Interval(fromUs, untilUs).intersect(range);
+    return new Interval(fromUs, untilUs).intersect(range);
   }
 
   private Predicate<Charge> countsAtStart(List<Charge> charges) {
@@ -147,41 +172,6 @@ public final class Timelines {
     boolean slowRecovery =
         Charge.usByStall(charges).getOrDefault(Stall.RECOVERY, 0L) > START_RESTORE_GRACE_US;
     return charge -> neverStarted || (slowRecovery && charge.stall() == Stall.RECOVERY);
-  }
-
-  /** The order is that of precedence, since the first claim on an instant stands. */
-  private void charge(Ledger ledger, List<Interval> late) {
-    late.forEach(
-        interval ->
-            claimHolds(
-                ledger.within(interval),
-                hold -> hold.getCleanup() && !hold.getPending() && !hold.getTriggering(),
-                Wait.CLEANUP_GATE));
-    for (Checkpoint checkpoint : checkpoints) {
-      checkpoint
-          .path()
-          .forEach(charge -> ledger.within(charge).claim(charge.waitedFor(), charge.origin()));
-    }
-    Outages outages = new Outages(facts, checkpoints);
-    outages.claimRecovery(ledger);
-    for (Interval interval : late) {
-      Ledger waiting = ledger.within(interval);
-      claimHolds(waiting, Hold::getCleanup, Wait.CLEANUP_GATE);
-      claimHolds(waiting, Hold::getMinPause, Wait.MIN_PAUSE);
-      if (!waiting.unclaimed().isEmpty()) {
-        outages.claimCauses(waiting);
-        new JobManagerWaits(facts, facts.coordinatorAt(interval.endUs()).jobManager())
-            .claimGap(waiting, false);
-      }
-    }
-  }
-
-  private void claimHolds(Ledger late, Predicate<Hold> gate, Wait waitedFor) {
-    for (Step hold : facts.steps(Stage.HOLD).during(late.window())) {
-      if (gate.test(hold.span().getHold())) {
-        late.claim(waitedFor, hold);
-      }
-    }
   }
 
   private static TimeIndex<Interval> joined(List<Interval> pieces) {

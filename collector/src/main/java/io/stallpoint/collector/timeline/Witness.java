@@ -63,14 +63,34 @@ public final class Witness {
     return heardUntilUs() + (isJobManager() || run.ended() ? 0 : BENEFIT_OF_DOUBT_US);
   }
 
+  boolean lostBatchesAfter(long atUs) {
+    return run.gaps().stream().anyMatch(gap -> gap.startUs() >= atUs);
+  }
+
+  /** The end of the latest loss of batches up to this instant, or 0. */
+  long lastGapEndUs(long atUs) {
+    return run.gaps().stream()
+        .filter(gap -> gap.startUs() <= atUs)
+        .mapToLong(AgentRun.Gap::endUs)
+        .max()
+        .orElse(0);
+  }
+
+  /** The group was turned off, by the user or because it did not fit. */
+  public boolean lacks(String hookGroup) {
+    return is(hookGroup, HookStatus.State.MISMATCH) || is(hookGroup, HookStatus.State.DISABLED);
+  }
+
   public TimeIndex<Standstill> standstills() {
     return standstills;
   }
 
   public boolean isActive(String hookGroup) {
+    return is(hookGroup, HookStatus.State.ACTIVE);
+  }
+
+  private boolean is(String hookGroup, HookStatus.State state) {
     return context().getHooksList().stream()
-        .anyMatch(
-            hook ->
-                hook.getGroup().equals(hookGroup) && hook.getState() == HookStatus.State.ACTIVE);
+        .anyMatch(hook -> hook.getGroup().equals(hookGroup) && hook.getState() == state);
   }
 }
