@@ -81,7 +81,13 @@ final class TaskStalls {
             .fault(on(UPLOAD_PART).at(ARCHIVE).refuseAttempts(4, SLOW_DOWN))
             .expect(stall("snapshot", "throttled").culprit(operator("archive"))),
         scenario("sink-pool", "Twelve FileSink writers flush through one connection")
-            .cluster(flink().plugin(HADOOP).inlineBelow("100kb").set("s3.connection.maximum", 1))
+            .cluster(
+                flink()
+                    .plugin(HADOOP)
+                    .set("s3.connection.maximum", 1)
+                    // Neither state uploads nor commits may queue behind the flushes.
+                    .inlineBelow("100kb")
+                    .set("execution.checkpointing.min-pause", "1s"))
             .job(orders().parallelism(12).archived())
             .fault(on(UPLOAD_PART).at(ARCHIVE).delayMs(350))
             .expect(stall("snapshot", "connection-pool").culprit(operator("archive"))),
