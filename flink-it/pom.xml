@@ -20,6 +20,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.stallpoint</groupId>
+      <artifactId>stallpoint-wire</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.gaul</groupId>
       <artifactId>s3proxy</artifactId>
       <version>2.6.0</version>
