@@ -55,7 +55,17 @@ public final class Upkeep implements AutoCloseable {
     long presentUs = Math.min(Micros.of(now), database.read(EvidenceReader::endOfDataUs));
     retention.applyAge(database, presentUs);
     new RollUp(database).run(presentUs);
-    retention.applySize(database, presentUs, hadStall);
+    retention.applySize(database, presentUs, this::mayHaveHadStall);
+  }
+
+  /** An hour that cannot be judged must not stop the rest from being dropped. */
+  private boolean mayHaveHadStall(Range range) {
+    try {
+      return hadStall.test(range);
+    } catch (RuntimeException e) {
+      LOG.warn("The hour until {} could not be judged, and keeps its details.", range.until(), e);
+      return true;
+    }
   }
 
   @Override

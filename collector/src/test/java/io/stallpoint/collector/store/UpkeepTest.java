@@ -105,6 +105,19 @@ class UpkeepTest {
     assertThat(store.read(ALL).runs().get(0).stacks()).hasSize(11);
   }
 
+  @Test
+  void anHourThatCannotBeJudgedDoesNotStopTheSizeFromBeingKept() {
+    record(3, 20_000);
+
+    age(
+        new Retention(WEEK, 1),
+        range -> {
+          throw new IllegalStateException("a fault in a rule");
+        });
+
+    assertThat(store.read(ALL).runs().get(0).stacks()).hasSize(11);
+  }
+
   /** One JobManager, with a batch every six minutes. */
   private void record(int hours, int stackBytes) {
     List<Batch> batches = new ArrayList<>();
