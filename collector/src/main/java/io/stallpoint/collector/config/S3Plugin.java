@@ -60,6 +60,14 @@ public enum S3Plugin {
     return path.startsWith("s3a://") ? Optional.of(HADOOP) : Optional.empty();
   }
 
+  public long defaultConnections() {
+    return switch (this) {
+      case PRESTO -> 500;
+      case HADOOP -> 96;
+      case NATIVE -> 50;
+    };
+  }
+
   public String title() {
     return title;
   }

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Finds S3 settings that miss the plugin in use, or that do harm. */
 final class S3Rules {
-  private static final int HADOOP_CONNECTIONS = 96;
+  private static final long HADOOP_CONNECTIONS = S3Plugin.HADOOP.defaultConnections();
 
   private S3Rules() {}
 

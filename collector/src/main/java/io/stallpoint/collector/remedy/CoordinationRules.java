@@ -54,9 +54,10 @@ final class CoordinationRules {
   private static void largeMetadata(Prescription p) {
     List<Span> writes =
         p.situation.coordinatorSpans(Stage.METADATA_WRITE).stream()
-            .filter(span -> span.getBytes() > 0)
+            .filter(span -> span.getStorage().getBytesWritten() > 0)
             .toList();
-    long bytes = largest(writes.stream());
+    long bytes =
+        writes.isEmpty() ? 0 : writes.get(writes.size() - 1).getStorage().getBytesWritten();
     if (bytes > 0 && p.setup.inlineThresholdBytes() > DEFAULT_INLINE_BYTES) {
       Span write = writes.get(writes.size() - 1);
       long subtasks = p.job.getVerticesList().stream().mapToLong(Vertex::getParallelism).sum();
@@ -78,8 +79,8 @@ final class CoordinationRules {
           "What is no longer inlined becomes files to write and delete. Needs a restart.");
     }
     p.advise(
-        "Shrink the metadata, now %s. Look for large union or broadcast state, and for a source that remembers every split or file."
-            .formatted(size(bytes)),
+        "Shrink the metadata%s. Look for large union or broadcast state, and for a source that remembers every split or file."
+            .formatted(bytes > 0 ? ", now " + size(bytes) : ""),
         "A change to the job.");
     p.wontHelp(
         "Raising " + p.key(Keys.INLINE_THRESHOLD),

@@ -66,6 +66,9 @@ record Cycle(
   /** The duration, had a stall taken only a share of its time. */
   double with(String stall, double share) {
     double onCriticalPath = durationMs - charged(stall) * (1 - share);
+    if (!stall.equals("upload") && !stall.equals("alignment")) {
+      return onCriticalPath;
+    }
     // Another subtask, slow for another reason, may then be the last.
     long lastMs = 0;
     double changedLastMs = 0;
@@ -92,13 +95,10 @@ record Cycle(
   }
 
   /** The most that a subtask can have lost to a stall. */
-  private long spentMs(String stall, VertexAcks vertex, int subtask) {
-    return switch (stall) {
-      case "upload" -> at(vertex.getAsyncMsList(), subtask);
-      case "alignment" ->
-          at(vertex.getStartDelayMsList(), subtask) + at(vertex.getAlignmentMsList(), subtask);
-      default -> durationMs;
-    };
+  private static long spentMs(String stall, VertexAcks vertex, int subtask) {
+    return stall.equals("upload")
+        ? at(vertex.getAsyncMsList(), subtask)
+        : at(vertex.getStartDelayMsList(), subtask) + at(vertex.getAlignmentMsList(), subtask);
   }
 
   private static long at(List<Integer> values, int subtask) {

@@ -31,23 +31,26 @@ record Deletes(
   private static final int LATEST = 10;
 
   static Deletes measure(Situation situation, Setup setup, long filesWritten) {
+    List<Span> unowned = situation.coordinatorSpans(Stage.SHARED_DISPOSAL);
     List<Span> started =
         situation.coordinatorSpans(Stage.DISCARD).stream()
             .filter(span -> span.getCleanup().getFiles() > 0)
             .toList();
+    // Heap state shares no files. Its unowned deletes are mostly discards begun before a live
+    // attach.
+    started = started.isEmpty() && setup.onHeap() ? unowned : started;
     List<Span> ended = started.stream().filter(span -> span.getEndUs() > 0).toList();
     List<Span> discards = latest(ended.isEmpty() ? started : ended);
     List<Span> bursts =
-        situation.coordinatorSpans(Stage.SHARED_DISPOSAL).stream()
-            .filter(situation::isRecent)
-            .toList();
+        unowned.stream().filter(span -> !setup.onHeap() && situation.isRecent(span)).toList();
     // The discard that is running knows today's latency, which the ended ones may not.
     List<Span> timed = new ArrayList<>(started.stream().filter(situation::isRecent).toList());
     timed.addAll(bursts);
     List<Span> foreign =
         situation.jobManager().spans().stream()
             .filter(span -> span.hasCleanup() && situation.isRecent(span))
-            .filter(span -> !span.getJob().equals(situation.job().getId()))
+            .filter(
+                span -> !span.getJob().isEmpty() && !span.getJob().equals(situation.job().getId()))
             .filter(span -> !isClusterPool(span) && span.getCleanup().getThreads() > 1)
             .toList();
     timed.addAll(foreign);

@@ -6,10 +6,13 @@ import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The measurements that rules draw on, and the advice that they have given so far. */
@@ -81,6 +84,18 @@ final class Prescription {
     return situation.taskSpans(stage).filter(span -> span.getCheckpoint() >= first - 1);
   }
 
+  /** Of each recent checkpoint, the one that took longest. */
+  Stream<Span> slowestTaskSpans(Stage stage) {
+    return recentTaskSpans(stage)
+        .collect(
+            Collectors.toMap(
+                Span::getCheckpoint,
+                span -> span,
+                BinaryOperator.maxBy(Comparator.comparing(situation::lengthMs))))
+        .values()
+        .stream();
+  }
+
   String key(String key) {
     return setup.key(key);
   }
@@ -96,7 +111,9 @@ final class Prescription {
       remedies.add(next);
     }
     remedies.addAll(pointers);
-    remedies.addAll(lesser);
+    if (cures.isEmpty()) {
+      remedies.addAll(lesser);
+    }
     remedies.addAll(lastResorts);
     return new Advice(
         remedies, wontHelp, remedies.isEmpty() ? List.of() : SafeRestart.steps(situation, setup));

@@ -117,14 +117,7 @@ public final class Setup {
   }
 
   long connections(S3Plugin plugin) {
-    return settings
-        .whole(connectionsKey(plugin))
-        .orElse(
-            switch (plugin) {
-              case PRESTO -> 500L;
-              case HADOOP -> 96L;
-              case NATIVE -> 50L;
-            });
+    return settings.whole(connectionsKey(plugin)).orElse(plugin.defaultConnections());
   }
 
   boolean onHeap() {

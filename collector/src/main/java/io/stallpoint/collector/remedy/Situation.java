@@ -77,8 +77,11 @@ public record Situation(
 
     /** Where to look, as precisely as it is known. */
     String code() {
-      String named = operator.isEmpty() ? "the job's code" : "operator '" + operator + "'";
-      return userFrame.isEmpty() ? named : userFrame + " in " + named;
+      return userFrame.isEmpty() ? place() : userFrame + " in " + place();
+    }
+
+    String place() {
+      return operator.isEmpty() ? "the job's code" : "operator '" + operator + "'";
     }
   }
 

@@ -31,7 +31,9 @@ final class StorageRules {
 
   /** For a stall in the given stage of the tasks, whose requests go through the plugin. */
   static void moreConnections(Prescription p, Stage stage, Optional<S3Plugin> plugin) {
-    if (plugin.isEmpty()) {
+    // Flink's own writers leave no frame of the user's on the stack.
+    boolean ownClient = stage != Stage.UPLOAD && !p.situation.blame().userFrame().isEmpty();
+    if (plugin.isEmpty() || ownClient) {
       p.advise(
           "Enlarge the connection pool of the S3 client that "
               + p.situation.blame().code()
@@ -43,12 +45,13 @@ final class StorageRules {
     long perSubtask = stage == Stage.UPLOAD && p.setup.onRocksDb() ? p.setup.transferThreads() : 1;
     long writers = mostSubtasksInAProcess(p) * perSubtask;
     // Twice the writers leaves room for parts of large files, and for the sinks.
-    long wanted = Words.roundUp(2.0 * Math.max(now, writers));
-    double share = shareWithout(p.recentTaskSpans(stage), StorageUse::getPoolWaitUs);
+    long wanted =
+        Math.max(plugin.get().defaultConnections(), Words.roundUp(2.0 * Math.max(now, writers)));
+    double share = shareWithout(p.slowestTaskSpans(stage), StorageUse::getPoolWaitUs);
     p.set(
         Map.of(p.setup.connectionsKey(plugin.get()), wanted),
         p.replay.withShare(p.situation.stall(), share),
-        "Give the %s plugin %d connections instead of %d. Up to %d writers in one TaskManager share them, and wait for one %.0f%% of the time."
+        "Give the %s plugin %d connections instead of %d. Up to %d writers in one TaskManager share them, and the slowest waits for one %.0f%% of the time."
             .formatted(plugin.get().title(), wanted, now, writers, 100 * (1 - share)),
         "More sockets, and more requests at the store at once. Needs a restart of the TaskManagers.");
     for (S3Plugin other : S3Plugin.values()) {

@@ -16,6 +16,8 @@ import java.util.TreeMap;
 final class UploadRules {
   private static final long MOST_TRANSFER_THREADS = 16;
 
+  private static final long SMALL_STATE_BYTES = 1 << 20;
+
   private UploadRules() {}
 
   static void prescribe(Prescription p) {
@@ -124,6 +126,12 @@ final class UploadRules {
     }
     List<Long> sizes =
         p.replay.cycles().stream().map(Cycle::persistedBytes).filter(bytes -> bytes > 0).toList();
+    boolean small = !sizes.isEmpty() && sizes.get(sizes.size() - 1) < SMALL_STATE_BYTES;
+    if (small
+        && !p.situation.stall().equals("upload")
+        && !p.setup.settings().isOn(Keys.INCREMENTAL)) {
+      return;
+    }
     String trend = "";
     if (!sizes.isEmpty()) {
       long first = sizes.get(0);
@@ -136,7 +144,7 @@ final class UploadRules {
     }
     p.advise(
         "Keep less state in %s.%s Expire it with a TTL (StateTtlConfig, or table.exec.state.ttl in SQL), and split large values or lists into MapState entries. If the state is evenly keyed, more subtasks share the work."
-            .formatted(p.situation.blame().code(), trend),
+            .formatted(p.situation.blame().place(), trend),
         "A change to the job. Expired state is gone for good, and adding a TTL changes the state's format.");
     boolean full = p.setup.onHeap() || !p.setup.settings().isOn(Keys.INCREMENTAL);
     if (full && !p.setup.settings().isOn(Keys.COMPRESSION)) {

@@ -59,7 +59,10 @@ final class Sketch {
     long files = parallelism * filesPerSubtask + 1;
     for (long id = 1; id <= 3; id++) {
       coordinator.add(span(Stage.CHECKPOINT, id, 10_000 + stalledMs).build());
-      coordinator.add(span(Stage.METADATA_WRITE, id, stalledMs).setBytes(1L << 30).build());
+      coordinator.add(
+          span(Stage.METADATA_WRITE, id, stalledMs)
+              .setStorage(StorageUse.newBuilder().setBytesWritten(1L << 30))
+              .build());
       charged.put(id, Map.of(stall, stalledMs));
       Cleanup.Builder cleanup =
           Cleanup.newBuilder()
@@ -107,7 +110,10 @@ final class Sketch {
     return new Situation(
         stall,
         reason,
-        new Situation.Blame("tm", "ledger", "com.acme.Ledger.flush(Ledger.java:40)"),
+        new Situation.Blame(
+            "tm",
+            "ledger",
+            reason.equals("user-code") ? "com.acme.Ledger.flush(Ledger.java:40)" : ""),
         built,
         run("jm", Role.JOBMANAGER, coordinator, heapBytes / 8),
         List.of(run("tm", Role.TASKMANAGER, tasks, heapBytes / 4 * 3)),

@@ -33,6 +33,10 @@ class RecordedAdviceTest {
     "upload, state.storage.fs.memory-threshold",
     "throttled, state.storage.fs.memory-threshold",
     "pool, presto.s3.max-connections",
+    "ack-lost, akka.framesize",
+    "sink-pool, s3.connection.maximum",
+    "state-size, state.backend.incremental",
+    "neighbour, jobmanager.io-pool.size",
     "alignment, execution.checkpointing.unaligned.enabled"
   })
   void leadsWithTheSettingThatRestoresTheSchedule(String recording, String key) {
@@ -60,6 +64,18 @@ class RecordedAdviceTest {
         .flatMap(remedy -> remedy.config().keySet())
         .allMatch(catalogue::knows);
     assertThat(job.findings()).noneMatch(finding -> finding.severity() == Finding.Severity.ERROR);
+  }
+
+  @Test
+  void inlinesLessWhenTheMetadataIsTooLarge() {
+    assertThat(job("metadata-size").verdict().remedies().get(0).config())
+        .containsEntry("state.storage.fs.memory-threshold", "20kb");
+  }
+
+  @Test
+  void offersNoPoolForSerialDiscardsThatBeganBeforeALiveAttach() {
+    assertThat(job("live-attach").verdict().remedies())
+        .noneMatch(remedy -> remedy.summary().startsWith("Delete files in parallel"));
   }
 
   @Test

@@ -29,7 +29,7 @@ public final class Curable {
           "skew",
           "sink-pool",
           "metadata-size",
-          "ack-lost",
+          "ack-lost", "gc",
           "neighbour",
           "skewed-clock");
 

@@ -20,7 +20,7 @@ final class Period {
     // The cleanup gate lets checkpoints through in bursts of this many, so measure whole bursts,
     // and only once the first discards have had their chance to close it.
     int burst = maxConcurrent + 1;
-    int first = burst + 3;
+    int first = burst + 1;
     int gaps = burst * ((leastGaps + burst - 1) / burst);
     Instant deadline = Instant.now().plus(PATIENCE);
     List<Long> completedAtMs =

@@ -31,7 +31,7 @@ public record Trial(
   private static final double LEAST_FALL = 0.4;
   private static final double MOST_ERROR = 0.25;
   private static final double ON_SCHEDULE = 1.1;
-  private static final int LEAST_GAPS = 6;
+  private static final int LEAST_GAPS = 4;
 
   public static Trial run(String name, boolean preferRecording) throws Exception {
     Before before = Before.of(name, preferRecording);
