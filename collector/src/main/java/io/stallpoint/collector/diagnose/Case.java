@@ -66,8 +66,12 @@ record Case(Timeline timeline, Interval window, List<Charge> charges) {
     List<Step> steps = steps();
     long openUs =
         steps.stream().filter(Step::isOpen).mapToLong(timeline.range()::overlapUs).max().orElse(0);
+    // Weighted by length, since a stage that is slow in one checkpoint is on the path of others
+    // too.
+    List<Step> ended = steps.stream().filter(step -> !step.isOpen()).toList();
     double endedUs =
-        steps.stream().filter(step -> !step.isOpen()).mapToLong(Step::lengthUs).average().orElse(0);
+        ended.stream().mapToDouble(step -> Math.pow((double) step.lengthUs(), 2)).sum()
+            / Math.max(1, Timed.totalUs(ended));
     if (steps.isEmpty()) {
       return "takes " + Units.durationUs(longest().lengthUs());
     }

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.JobFacts;
+import io.stallpoint.collector.words.Units;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,8 @@ public record Culprit(
     @Nullable String operator,
     @Nullable Integer subtask,
     @Nullable DominantStack stack) {
+
+  private static final int NAME_IN_A_SENTENCE = 60;
 
   static Culprit process(JobFacts facts, String process) {
     return new Culprit(process, facts.hostOf(process), null, null, null, null);
@@ -37,6 +40,9 @@ public record Culprit(
     if (operator == null) {
       return process;
     }
-    return "'" + operator + "'" + (subtask == null ? "" : " subtask " + subtask + " on " + process);
+    return "'"
+        + Units.shortened(operator, NAME_IN_A_SENTENCE)
+        + "'"
+        + (subtask == null ? "" : " subtask " + subtask + " on " + process);
   }
 }

@@ -80,7 +80,10 @@ public record Timeline(
       return OptionalLong.empty();
     }
     long meanUs = (endsUs[endsUs.length - 1] - endsUs[0]) / (endsUs.length - 1);
-    return OptionalLong.of(Math.max(meanUs, (window.endUs() - endsUs[0]) / endsUs.length));
+    long withTailUs = (window.endUs() - endsUs[0]) / endsUs.length;
+    // Two that complete back to back after a long stall are not the job's pace.
+    long watchedUs = window.endUs() - Math.max(window.startUs(), checkpoints.get(0).startUs());
+    return OptionalLong.of(Math.max(Math.max(meanUs, withTailUs), watchedUs / (endsUs.length + 1)));
   }
 
   /**

@@ -3,6 +3,7 @@ package io.stallpoint.collector.diagnose;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.wire.Context;
+import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Span;
 import java.util.function.LongUnaryOperator;
@@ -44,6 +45,12 @@ final class Edits {
         at.applyAsLong(evidence.fromUs()),
         endUs,
         evidence.runs().stream().map(run -> copy(run, run.context(), at, factor)).toList());
+  }
+
+  static AgentRun without(AgentRun run, String hookGroup) {
+    HookStatus off =
+        HookStatus.newBuilder().setGroup(hookGroup).setState(HookStatus.State.MISMATCH).build();
+    return copy(run, run.context().toBuilder().addHooks(off).build(), us -> us, 1);
   }
 
   private static AgentRun copy(AgentRun run, Context context, LongUnaryOperator move, int factor) {

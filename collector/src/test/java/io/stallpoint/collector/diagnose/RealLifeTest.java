@@ -8,12 +8,16 @@ import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.Range;
+import io.stallpoint.collector.store.Store;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -155,6 +159,58 @@ class RealLifeTest {
         .singleElement()
         .satisfies(
             waiting -> assertThat(waiting.summary()).contains("late, and waits for the cleanup"));
+  }
+
+  @Test
+  void aReasonByExclusionNeedsItsHooks() {
+    Report.Verdict verdict =
+        job(Edits.map(Recordings.evidence("upload"), run -> Edits.without(run, "s3-connections")))
+            .verdict();
+
+    assertThat(verdict.stall()).isEqualTo("upload");
+    assertThat(verdict.reason()).isNull();
+    assertThat(verdict.explanation()).anyMatch(sentence -> sentence.contains("s3-connections"));
+  }
+
+  @Test
+  void theJobManagerAloneNamesASubtaskOnlyIfItStandsOut() {
+    assertThat(
+            job(Edits.only(Recordings.evidence("snapshot"), Edits::isJobManager))
+                .verdict()
+                .culprit()
+                .subtask())
+        .isEqualTo(1);
+    assertThat(
+            job(Edits.only(Recordings.evidence("upload"), Edits::isJobManager))
+                .verdict()
+                .culprit()
+                .subtask())
+        .isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"hang, snapshot", "tasks-not-running, coordination", "healthy, none"})
+  void aRangeThatBeginsInTheMiddleGivesTheSameVerdict(String name, String stall) {
+    Evidence recent = Recordings.evidence(name, new Range(Duration.ofSeconds(7), null));
+
+    assertThat(job(recent).verdict().stall()).isEqualTo(stall);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+  void lostBatchesRaiseNoAlarm(int firstLost, @TempDir Path folder) {
+    try (Store store = Store.open(folder)) {
+      long first = 6 + firstLost;
+      store.add(
+          Recordings.batches("innocent-uploads").stream()
+              .filter(batch -> batch.getSequence() < first || batch.getSequence() > first + 4)
+              .toList());
+
+      Report.Job job = job(store.read(Range.LAST_HOUR));
+
+      assertThat(job.verdict().stall()).isEqualTo("none");
+      assertThat(job.episodes()).isEmpty();
+    }
   }
 
   private static Report.Job job(Evidence evidence) {
