@@ -59,7 +59,8 @@ class RecordedVerdictsTest {
       assertThat(total(checkpoint.ledgerMs())).isEqualTo(checkpoint.totalMs());
       assertThat(checkpoint.lateMs()).isBetween(0L, checkpoint.totalMs());
     }
-    if (!List.of("none", "unknown").contains(job.verdict().stall())) {
+    if (!List.of("none", "unknown").contains(job.verdict().stall())
+        && !Recordings.expected(name).has("partlyUnseen")) {
       assertThat(job.ledgerMs().getOrDefault("unexplained", 0L))
           .isLessThanOrEqualTo(total(job.ledgerMs()) / 20);
     }

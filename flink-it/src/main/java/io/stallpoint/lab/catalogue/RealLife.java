@@ -11,8 +11,10 @@ import static io.stallpoint.lab.s3.Operation.PUT_OBJECT;
 import static io.stallpoint.lab.scenario.Expectation.stall;
 import static io.stallpoint.lab.scenario.Scenario.scenario;
 import static io.stallpoint.lab.scenario.Suspect.operator;
+import static org.awaitility.Awaitility.await;
 
 import io.stallpoint.lab.cluster.Job;
+import io.stallpoint.lab.scenario.Run;
 import io.stallpoint.lab.scenario.Scenario;
 import java.util.List;
 
@@ -43,7 +45,33 @@ final class RealLife {
             .cluster(flink().withoutAgent("tm-1"))
             .job(orders().with("flushMs", 5000).with("subtask", 1))
             .expect(
-                stall("snapshot").culprit(operator(TaskStalls.CHAIN).subtask(1)).warning("agent")),
+                stall("snapshot")
+                    .culprit(operator(TaskStalls.CHAIN).subtask(1))
+                    .warning("agent")
+                    .partlyUnseen()),
+        scenario("attach-hung", "The agents arrive when a snapshot has already hung")
+            .cluster(flink().version("1.20.5").withoutAgents().set("heartbeat.interval", 2000))
+            .job(
+                orders()
+                    .with("flushMs", Integer.MAX_VALUE)
+                    .with("subtask", 3)
+                    .with("fromCheckpoint", 2))
+            .after(1, RealLife::attachOnceHung)
+            .expect(
+                stall("snapshot", "user-code")
+                    .culprit(operator("ledger").subtask(3).frame("com.acme.Ledger.flush"))
+                    .partlyUnseen()),
+        scenario("concurrent", "Two checkpoints may overlap, and each upload takes 9 s")
+            .cluster(flink().set("execution.checkpointing.max-concurrent-checkpoints", 2))
+            .fault(on(PUT_OBJECT).at(STATE).delayMs(4500))
+            .patienceSeconds(40)
+            .expect(stall("upload", "slow-storage")),
+        scenario("adaptive", "Under the adaptive scheduler, a snapshot throws from checkpoint 3 on")
+            .cluster(flink().version("1.20.5").set("jobmanager.scheduler", "adaptive"))
+            .job(orders().with("imbalance", 12).with("subtask", 2).with("fromCheckpoint", 3))
+            .expect(
+                stall("failure", "user-code")
+                    .culprit(operator("ledger").subtask(2).frame("com.acme.Ledger.balance"))),
         scenario("skewed-clock", "Uploads are slow, and one TaskManager's clock is 90 s ahead")
             .cluster(flink().taskManagers(2).clockOffsetSeconds("tm-2", 90))
             .fault(on(PUT_OBJECT).at(STATE).delayMs(2500))
@@ -65,5 +93,11 @@ final class RealLife {
                 stall("snapshot", "user-code")
                     .culprit(operator("ledger").subtask(1).frame("com.acme.Ledger.flush"))
                     .runnerUp("upload")));
+  }
+
+  private static void attachOnceHung(Run run) throws Exception {
+    await().until(() -> run.flink().checkpoints(run.jobId()).size() > 1);
+    run.cluster().attachAgent(JOB_MANAGER);
+    run.cluster().attachAgent("tm-1");
   }
 }

@@ -28,8 +28,8 @@ record Before(JsonNode job, double periodMs) {
     if (preferRecording && Files.exists(recording)) {
       JsonNode job = replay(recording, Folder.fresh(name + "-recorded")).job();
       // A recording that ends in a burst of catching up is too short to show the period.
- double periodMs = job.path("periodMs").asDouble(Double.NaN);
- return new Before(job, periodMs > job.path("intervalMs").asLong() ? periodMs : Double.NaN);
+      double periodMs = job.path("periodMs").asDouble(Double.NaN);
+      return new Before(job, periodMs > job.path("intervalMs").asLong() ? periodMs : Double.NaN);
     }
     try (Run run = Run.start(Curable.named(name))) {
       JsonNode job = run.awaitVerdict().reading().job();

@@ -29,7 +29,8 @@ public final class Curable {
           "skew",
           "sink-pool",
           "metadata-size",
-          "ack-lost", "gc",
+          "ack-lost",
+          "gc",
           "neighbour",
           "skewed-clock");
 

@@ -65,6 +65,12 @@ public final class Expectation {
     return with("runnerUp", stall);
   }
 
+  /** The evidence cannot account for all of the time, so the unexplained share is not limited. */
+  public Expectation partlyUnseen() {
+    fields.put("partlyUnseen", true);
+    return this;
+  }
+
   private Expectation with(String field, String value) {
     fields.put(field, value);
     return this;
@@ -96,7 +102,7 @@ public final class Expectation {
       stallsSeen.stream()
           .filter(stall -> !stall.equals(NONE))
           .forEach(stall -> misses.add("there was a false alarm: " + stall));
-    } else if (reading.unexplainedShare() > MAX_UNEXPLAINED_SHARE) {
+    } else if (!fields.has("partlyUnseen") && reading.unexplainedShare() > MAX_UNEXPLAINED_SHARE) {
       misses.add("too much of the ledger is unexplained");
     }
     if (!contains(reading.report().findValues("warnings"), field("warning"))) {
