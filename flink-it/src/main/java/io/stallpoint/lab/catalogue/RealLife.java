@@ -57,11 +57,11 @@ final class RealLife {
                     .with("subtask", 3)
                     .with("fromCheckpoint", 2))
             .after(1, RealLife::attachOnceHung)
+            // The agent did not see which operator's snapshot began, so it can name only the chain.
             .expect(
                 stall("snapshot", "user-code")
-                    .culprit(operator("ledger").subtask(3).frame("com.acme.Ledger.flush"))
-                    .partlyUnseen()),
-        scenario("concurrent", "Two checkpoints may overlap, and each upload takes 9 s")
+                    .culprit(operator(TaskStalls.CHAIN).subtask(3).frame("com.acme.Ledger.flush"))),
+        scenario("concurrent", "Two checkpoints may overlap, and each upload takes 4.5 s")
             .cluster(flink().set("execution.checkpointing.max-concurrent-checkpoints", 2))
             .fault(on(PUT_OBJECT).at(STATE).delayMs(4500))
             .patienceSeconds(40)
