@@ -3,9 +3,11 @@ package io.stallpoint.collector.ingest;
 import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Disk;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Input;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.KeyPrefix;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Location;
 import io.stallpoint.wire.OperatorTime;
@@ -18,6 +20,7 @@ import io.stallpoint.wire.TaskLoad;
 import io.stallpoint.wire.Thrown;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.VertexAcks;
+import io.stallpoint.wire.Vitals;
 import java.util.Collection;
 import java.util.List;
 
@@ -40,6 +43,7 @@ final class BatchCheck {
       throw BadBatchException.tooLarge("the batch", Limits.SERIES_PER_AGENT, "request series");
     }
     check(batch.getContext());
+    check(batch.getVitals());
     for (Job job : batch.getJobsList()) {
       check(job);
     }
@@ -56,6 +60,12 @@ final class BatchCheck {
     for (Requests requests : batch.getRequestsList()) {
       ids(requests.getOperation());
       Latencies.check(requests.getLatencyUs());
+      if (requests.getPrefixesCount() > Limits.PREFIXES) {
+        throw BadBatchException.tooLarge("a request series", Limits.PREFIXES, "key prefixes");
+      }
+      for (KeyPrefix prefix : requests.getPrefixesList()) {
+        ids(prefix.getPrefix());
+      }
     }
     for (Load load : batch.getLoadsList()) {
       ids(load.getJob());
@@ -83,6 +93,15 @@ final class BatchCheck {
     for (HookStatus hook : context.getHooksList()) {
       ids(hook.getGroup());
       texts(hook.getDetail());
+    }
+  }
+
+  private static void check(Vitals vitals) throws BadBatchException {
+    if (vitals.getDisksCount() > Limits.DISKS) {
+      throw BadBatchException.tooLarge("the batch", Limits.DISKS, "disks");
+    }
+    for (Disk disk : vitals.getDisksList()) {
+      ids(disk.getMount());
     }
   }
 

@@ -17,6 +17,12 @@ public final class Limits {
   /** Pairs of operation and purpose. */
   public static final int SERIES_PER_AGENT = 512;
 
+  /** In one batch's vitals. */
+  public static final int DISKS = 16;
+
+  /** Key prefixes in one request series. */
+  public static final int PREFIXES = 16;
+
   public static final long LATENCY_MAX_US = 3_600_000_000L;
   public static final int LATENCY_DIGITS = 2;
 

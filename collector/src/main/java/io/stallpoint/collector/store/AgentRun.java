@@ -24,7 +24,7 @@ import java.util.List;
  * @param spans the latest version of each span that overlaps the range, by id
  * @param acks the latest version for each of those checkpoints
  * @param requests merged to one for each operation and purpose
- * @param vitals the latest ones
+ * @param readings the vitals over time, oldest first, each with its instant
  */
 public record AgentRun(
     long incarnation,
@@ -43,7 +43,12 @@ public record AgentRun(
     List<Load> loads,
     List<StackSamples> stacks,
     List<Pause> pauses,
-    Vitals vitals) {
+    List<Vitals> readings) {
+
+  /** The latest ones. */
+  public Vitals vitals() {
+    return readings.isEmpty() ? Vitals.getDefaultInstance() : readings.get(readings.size() - 1);
+  }
 
   public record Gap(long startUs, long endUs, long batches) {}
 }

@@ -13,8 +13,8 @@ import org.jdbi.v3.core.Handle;
 
 /**
  * Lowers the time resolution of what agents send all the time, as it ages: each request series is
- * summed into a bucket, and of the batches' heartbeats one is kept. Totals and percentiles stay
- * exact. Used by one thread.
+ * summed into a bucket, and of the batches' heartbeats and vitals one is kept. Totals and
+ * percentiles stay exact. Used by one thread.
  */
 final class RollUp {
   /**
@@ -100,6 +100,8 @@ final class RollUp {
                 WHERE run = :run AND sealed_at_us >= :start)
               AND sealed_at_us < (SELECT max(sealed_at_us) FROM batches
                 WHERE run = :run AND sealed_at_us <= :end)
+              AND sealed_at_us IS NOT (SELECT max(sealed_at_us) FROM batches
+                WHERE run = :run AND sealed_at_us BETWEEN :start AND :end AND vitals IS NOT NULL)
             """)
         .bind("run", run)
         .bind("start", startUs)

@@ -10,7 +10,6 @@ import io.stallpoint.wire.Pause;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
-import io.stallpoint.wire.Vitals;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -141,7 +140,7 @@ final class RunReader {
                 .toList(),
             stacks.stream().filter(s -> reaches(s.getLastAtUs())).map(offset::apply).toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
-            vitals()));
+            VitalsHistory.read(handle, run, fromUs, batch.sealedAtUs(), offset)));
   }
 
   private boolean reaches(long endUs) {
@@ -179,21 +178,5 @@ final class RunReader {
             fromUs)
         .map((row, unused) -> Facts.parse(parser, row.getBytes(1)))
         .list();
-  }
-
-  private Vitals vitals() {
-    return handle
-        .select(
-            """
-            SELECT vitals FROM batches
-            WHERE run = ? AND sealed_at_us BETWEEN ? AND ? AND vitals IS NOT NULL
-            ORDER BY sealed_at_us DESC, sequence DESC LIMIT 1
-            """,
-            run,
-            fromUs,
-            untilUs)
-        .map((row, unused) -> Facts.parse(Vitals.parser(), row.getBytes(1)))
-        .findOne()
-        .orElse(Vitals.getDefaultInstance());
   }
 }

@@ -101,7 +101,9 @@ final class Edits {
                         .setEndUs(at.applyAsLong(pause.getEndUs()))
                         .build())
             .toList(),
-        run.vitals());
+        run.readings().stream()
+            .map(v -> v.toBuilder().setAtUs(at.applyAsLong(v.getAtUs())).build())
+            .toList());
   }
 
   private static Span copy(Span span, LongUnaryOperator at, int factor) {

@@ -160,6 +160,6 @@ final class Sketch {
         List.of(),
         List.of(),
         List.of(),
-        Vitals.newBuilder().setHeapAfterGcBytes(liveBytes).build());
+        List.of(Vitals.newBuilder().setHeapAfterGcBytes(liveBytes).build()));
   }
 }
