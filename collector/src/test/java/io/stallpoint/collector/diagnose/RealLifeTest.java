@@ -200,7 +200,7 @@ class RealLifeTest {
   @ValueSource(ints = {0, 1, 2, 3, 4, 5})
   void lostBatchesRaiseNoAlarm(int firstLost, @TempDir Path folder) {
     try (Store store = Store.open(folder)) {
-      long first = 6 + firstLost;
+      long first = 6L + firstLost;
       store.add(
           Recordings.batches("innocent-uploads").stream()
               .filter(batch -> batch.getSequence() < first || batch.getSequence() > first + 4)
