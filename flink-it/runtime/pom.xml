@@ -79,5 +79,32 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- A broker, with a logger. -->
+    <profile>
+      <id>kafka</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>4.0.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <version>1.7.36</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- What a job that reads from it bundles. -->
+    <profile>
+      <id>kafka-connector</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-kafka</artifactId>
+          <version>${connector.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

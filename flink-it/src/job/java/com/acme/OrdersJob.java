@@ -4,10 +4,15 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.serialization.SimpleStringEncoder;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.connector.file.sink.FileSink;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.filesystem.RollingPolicy;
+import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.DefaultRollingPolicy;
 import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
 
 /** {@code order-feed}, a shuffle by customer, then {@code enrich} chained to everything else. */
@@ -17,13 +22,26 @@ public final class OrdersJob {
   public static void main(String[] arguments) throws Exception {
     Options options = new Options(arguments);
     StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
+    Source<Order, ?, ?> feed =
+        options.has("kafka") ? KafkaOrders.source(options.text("kafka")) : new OrderFeed(options);
     DataStream<Order> orders =
-        flink
-            .fromSource(new OrderFeed(options), WatermarkStrategy.noWatermarks(), "order-feed")
-            .keyBy(order -> order.customer, Types.INT);
+        flink.fromSource(feed, WatermarkStrategy.noWatermarks(), "order-feed");
+    if (options.has("geocodeMs")) {
+      orders = append(orders, "geocode", new Geocode(options));
+    }
+    orders = orders.keyBy(order -> order.customer, Types.INT);
+    if (options.has("historyKb")) {
+      // Keyed state needs a keyed stream, and this one is partitioned already.
+      orders =
+          DataStreamUtils.reinterpretAsKeyedStream(
+              append(orders, "history", new History(options)), order -> order.customer, Types.INT);
+    }
     orders = append(orders, "enrich", new Enrich(options));
     for (int i = 1; i <= options.number("ledgers", 1); i++) {
       orders = append(orders, i == 1 ? "ledger" : "ledger-" + i, new Ledger(options));
+    }
+    if (options.has("offers")) {
+      orders = append(orders, "offers", new Offers(options));
     }
     if (options.has("reloadMs")) {
       orders = append(orders, "rules", new Rules(options));
@@ -50,7 +68,7 @@ public final class OrdersJob {
       orders = orders.transform("billing", orders.getType(), new Billing(options));
     }
     if (options.has("archive")) {
-      orders.sinkTo(archive(options.text("archive"))).name("archive");
+      orders.sinkTo(archive(options)).name("archive");
     }
     flink.execute(options.text("name"));
   }
@@ -60,9 +78,16 @@ public final class OrdersJob {
     return orders.map(function).name(name).uid(name);
   }
 
-  private static FileSink<Order> archive(String directory) {
-    return FileSink.forRowFormat(new Path(directory), new SimpleStringEncoder<Order>())
-        .withRollingPolicy(OnCheckpointRollingPolicy.build())
+  private static FileSink<Order> archive(Options options) {
+    RollingPolicy<Order, String> rolling =
+        options.has("rollKb")
+            ? DefaultRollingPolicy.builder()
+                .withMaxPartSize(new MemorySize(1024L * options.number("rollKb")))
+                .build()
+            : OnCheckpointRollingPolicy.build();
+    return FileSink.forRowFormat(
+            new Path(options.text("archive")), new SimpleStringEncoder<Order>())
+        .withRollingPolicy(rolling)
         .build();
   }
 }

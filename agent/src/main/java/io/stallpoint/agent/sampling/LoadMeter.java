@@ -46,7 +46,7 @@ final class LoadMeter implements FactSource {
     List<WatchedTask> saturated = new ArrayList<>();
     looks.forEach(
         (task, seen) -> {
-          if (task.hasInputs() && seen.isSaturated()) {
+          if (task.isWaitedFor() && seen.isSaturated()) {
             saturated.add(task);
           }
         });
@@ -110,7 +110,7 @@ final class LoadMeter implements FactSource {
 
     /** A legacy source always looks busy, because it runs on a thread that Flink does not time. */
     boolean isHot() {
-      int waitedFor = sinceDrain.backpressured + (task.hasInputs() ? sinceDrain.busy : 0);
+      int waitedFor = sinceDrain.backpressured + (task.isWaitedFor() ? sinceDrain.busy : 0);
       return waitedFor * 3 > sinceDrain.looks;
     }
 

@@ -3,7 +3,9 @@ package io.stallpoint.agent.ship;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Failure;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.OperatorReading;
 import io.stallpoint.wire.OperatorTime;
+import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
@@ -24,6 +26,19 @@ final class BatchScrubber {
     for (int i = 0; i < batch.getStacksCount(); i++) {
       batch.setStacks(i, scrub(batch.getStacks(i), secrets));
     }
+    if (batch.hasReading()) {
+      batch.setReading(scrub(batch.getReading(), secrets));
+    }
+  }
+
+  private static Reading.Builder scrub(Reading reading, Secrets secrets) {
+    Reading.Builder clean = reading.toBuilder();
+    for (int i = 0; i < reading.getOperatorsCount(); i++) {
+      OperatorReading operator = reading.getOperators(i);
+      clean.setOperators(
+          i, operator.toBuilder().setName(secrets.removeFromName(operator.getName())));
+    }
+    return clean;
   }
 
   private static Job.Builder scrub(Job job, Secrets secrets) {

@@ -4,10 +4,10 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 
 /** The name that an operator has in the job. */
-final class OperatorNames {
+public final class OperatorNames {
   private OperatorNames() {}
 
-  static String of(StreamOperator<?> operator) {
+  public static String of(StreamOperator<?> operator) {
     // The metric group knows every kind of operator, but cuts long names short.
     String name =
         operator instanceof AbstractStreamOperator

@@ -39,6 +39,7 @@ public final class WatchedTask {
   private final AtomicReference<@Nullable OpenSpan> triggerWait = new AtomicReference<>();
   private final AtomicReference<@Nullable OpenSpan> alignment = new AtomicReference<>();
   private long previousCheckpointMs;
+  private volatile boolean behind;
 
   WatchedTask(
       Journal journal,
@@ -121,8 +122,18 @@ public final class WatchedTask {
     return attempt;
   }
 
-  public boolean hasInputs() {
-    return hasInputs;
+  /** Records queue up for it when it is busy: in other tasks, or in the system that it reads. */
+  public boolean isWaitedFor() {
+    return hasInputs || behind;
+  }
+
+  /** For a source: whether its connector has records pending. */
+  public void setBehind(boolean pending) {
+    behind = pending;
+  }
+
+  public Task flinkTask() {
+    return task;
   }
 
   public Thread thread() {

@@ -25,10 +25,24 @@ final class Artifacts {
   }
 
   static List<Path> s3ClientJars() throws IOException, InterruptedException {
-    return Pattern.compile(File.pathSeparator)
-        .splitAsStream(classPath("s3-client", "-Ps3-client"))
-        .map(Path::of)
-        .toList();
+    return jars(classPath("s3-client", "-Ps3-client"));
+  }
+
+  static String kafkaClassPath() throws IOException, InterruptedException {
+    return classPath("kafka", "-Pkafka");
+  }
+
+  /** As with plugins, one release serves a major version of Flink. */
+  static List<Path> kafkaConnectorJars(String flinkVersion)
+      throws IOException, InterruptedException {
+    String version = flinkVersion.startsWith("1.") ? "3.1.0-1.17" : "5.0.0-2.2";
+    return jars(
+        classPath(
+            "kafka-connector-" + version, "-Pkafka-connector", "-Dconnector.version=" + version));
+  }
+
+  private static List<Path> jars(String classPath) {
+    return Pattern.compile(File.pathSeparator).splitAsStream(classPath).map(Path::of).toList();
   }
 
   /** A {@code plugins/} folder that holds this plugin alone. */

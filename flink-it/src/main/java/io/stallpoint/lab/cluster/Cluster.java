@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A Flink session cluster, each part in a process of its own. Any thread may steer it. */
 public final class Cluster implements AutoCloseable {
@@ -31,6 +32,7 @@ public final class Cluster implements AutoCloseable {
   private final Folder folder;
   private final FlinkJvm jvm;
   private final URI s3Endpoint;
+  private final @Nullable Kafka kafka;
 
   /** Fetches Flink and its plugin if need be, and starts nothing yet. */
   public Cluster(Setup setup, Folder folder, URI s3Endpoint, String collectorUrl)
@@ -39,10 +41,11 @@ public final class Cluster implements AutoCloseable {
     this.folder = folder;
     this.s3Endpoint = s3Endpoint;
     jvm = new FlinkJvm(setup, folder, collectorUrl);
+    kafka = setup.kafkaPartitions == 0 ? null : new Kafka(folder, setup.flinkVersion);
   }
 
   /** Starts all processes at once, and waits until every TaskManager has registered. */
-  public void start(int slots) throws IOException {
+  public void start(int slots) throws IOException, InterruptedException {
     FlinkSettings settings = new FlinkSettings(s3Endpoint, folder.scratch());
     settings.set("rest.port", restPort);
     settings.set("jobmanager.rpc.port", Ports.free());
@@ -54,6 +57,9 @@ public final class Cluster implements AutoCloseable {
     processes.put(JOB_MANAGER, startJobManager());
     for (int i = 1; i <= setup.taskManagers; i++) {
       startTaskManager("tm-" + i);
+    }
+    if (kafka != null) {
+      kafka.start(setup.kafkaPartitions);
     }
     for (Child process : processes.values()) {
       process.awaitReady(() -> rest.registeredTaskManagers() == setup.taskManagers);
@@ -135,12 +141,16 @@ public final class Cluster implements AutoCloseable {
       bundle(jar, Artifacts.s3ClientJars());
       job.with("s3", s3Endpoint);
     }
+    if (kafka != null) {
+      bundle(jar, kafka.connectorJars());
+      job.with("kafka", kafka.address());
+    }
     return rest.run(jar.getFileName().toString(), job);
   }
 
   private static void bundle(Path jar, List<Path> libraries) throws IOException {
     try (FileSystem contents = FileSystems.newFileSystem(jar)) {
-      Path lib = Files.createDirectory(contents.getPath("lib"));
+      Path lib = Files.createDirectories(contents.getPath("lib"));
       for (Path library : libraries) {
         Files.copy(library, lib.resolve(library.getFileName().toString()));
       }
@@ -180,6 +190,9 @@ public final class Cluster implements AutoCloseable {
   @Override
   public void close() throws IOException {
     processes.values().forEach(Child::close);
+    if (kafka != null) {
+      kafka.close();
+    }
     for (Relay relay : relays.values()) {
       relay.close();
     }

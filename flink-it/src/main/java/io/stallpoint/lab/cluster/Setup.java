@@ -25,6 +25,7 @@ public final class Setup {
   Predicate<String> hasAgent = process -> true;
   int taskManagers = 1;
   boolean zooKeeper;
+  int kafkaPartitions;
   long linkBytesPerSecond;
   @Nullable Job application;
   private @Nullable String pluginVersion;
@@ -91,6 +92,12 @@ public final class Setup {
 
   public Setup zooKeeper() {
     zooKeeper = true;
+    return this;
+  }
+
+  /** Starts a broker whose topic keeps filling. Jobs then read their orders from it. */
+  public Setup kafka(int partitions) {
+    kafkaPartitions = partitions;
     return this;
   }
 

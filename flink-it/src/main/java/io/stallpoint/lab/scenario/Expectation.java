@@ -71,6 +71,12 @@ public final class Expectation {
     return this;
   }
 
+  /** The job's JSON must have this value, or a text that contains it, at this JSON pointer. */
+  public Expectation shows(String pointer, Object value) {
+    fields.withObjectProperty("shows").put(pointer, value.toString());
+    return this;
+  }
+
   private Expectation with(String field, String value) {
     fields.put(field, value);
     return this;
@@ -118,6 +124,18 @@ public final class Expectation {
         && !reading.verdict().at("/causes/1/stall").asText().equals(field("runnerUp"))) {
       misses.add("the second cause is not " + field("runnerUp"));
     }
+    fields
+        .path("shows")
+        .forEachEntry(
+            (pointer, value) -> {
+              JsonNode shown = reading.job().at(pointer);
+              boolean exact = shown.isNumber() || shown.isBoolean();
+              if (!(exact
+                  ? shown.asText().equals(value.asText())
+                  : shown.toString().contains(value.asText()))) {
+                misses.add(pointer + " does not show " + value.asText());
+              }
+            });
     return misses;
   }
 
