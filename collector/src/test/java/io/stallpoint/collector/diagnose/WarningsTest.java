@@ -1,0 +1,68 @@
+package io.stallpoint.collector.diagnose;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stallpoint.collector.Recordings;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.Range;
+import io.stallpoint.collector.store.Store;
+import io.stallpoint.wire.Batch;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Features of Flink that no hook follows are named, so that silence is not taken for health. */
+class WarningsTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "execution.checkpointing.file-merging.enabled, File merging is on",
+    "state.changelog.enabled, The changelog is on",
+    "state.backend.changelog.enabled, The changelog is on"
+  })
+  void namesAFeatureThatASettingTurnsOn(String key, String warning) {
+    assertThat(warningsWith(batch -> set(batch, key, "TRUE")))
+        .singleElement()
+        .asString()
+        .startsWith(warning);
+  }
+
+  @Test
+  void saysNothingOfAFeatureThatIsOff() {
+    assertThat(warningsWith(batch -> set(batch, "state.changelog.enabled", "false"))).isEmpty();
+  }
+
+  @Test
+  void namesForSt() {
+    List<String> warnings =
+        warningsWith(
+            batch -> {
+              for (int i = 0; i < batch.getJobsCount(); i++) {
+                batch.setJobs(i, batch.getJobs(i).toBuilder().setStateBackend("ForStStateBackend"));
+              }
+            });
+
+    assertThat(warnings).singleElement().asString().startsWith("The state backend is ForSt");
+  }
+
+  private static void set(Batch.Builder batch, String key, String value) {
+    if (batch.hasContext()) {
+      batch.setContext(batch.getContext().toBuilder().putConfiguration(key, value));
+    }
+  }
+
+  private List<String> warningsWith(Consumer<Batch.Builder> edit) {
+    List<Batch.Builder> batches =
+        Recordings.batches("healthy").stream().map(Batch::toBuilder).toList();
+    batches.forEach(edit);
+    try (Store store = Store.open(folder)) {
+      store.add(batches.stream().map(Batch.Builder::build).toList());
+      return Reports.assemble(store.read(Range.LAST_HOUR)).jobs().get(0).warnings();
+    }
+  }
+}
