@@ -54,7 +54,7 @@ export function timeAxis({ startAtMs, widthMs, count }, more) {
     max: startAtMs + lengthMs,
     minInterval: 1000,
     axisLine: { lineStyle: { color: colour("line-strong") } },
-    axisLabel: { color: colour("faint"), formatter: label, hideOverlap: true, fontSize: 11 },
+    axisLabel: { color: colour("faint"), formatter: label, hideOverlap: true, padding: [0, 6], fontSize: 11 },
     ...more,
   };
 }
