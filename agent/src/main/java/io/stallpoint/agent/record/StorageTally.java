@@ -32,7 +32,9 @@ public final class StorageTally {
     PUT_BYTES,
     PUT_US,
     SMALL_PUTS,
-    SMALL_PUT_US
+    SMALL_PUT_US,
+    CONNECTS,
+    CONNECT_US
   }
 
   /** A call that has not ended. The agent's threads read it while its own thread carries on. */
@@ -138,6 +140,8 @@ public final class StorageTally {
           .setPutUs(get(Sum.PUT_US))
           .setSmallPuts(get(Sum.SMALL_PUTS))
           .setSmallPutUs(get(Sum.SMALL_PUT_US))
+          .setConnects(get(Sum.CONNECTS))
+          .setConnectUs(get(Sum.CONNECT_US))
           .setLastError(lastError);
     }
 

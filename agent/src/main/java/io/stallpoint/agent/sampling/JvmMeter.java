@@ -22,14 +22,12 @@ final class JvmMeter implements FactSource {
   /** Below this, an overrun is the scheduler's ordinary noise. */
   private static final long MIN_PAUSE_US = 40_000;
 
-  private static final long VITALS_EVERY_US = 5_000_000;
   private static final int MAX_UNSHIPPED = 256;
 
   private final List<Pause> pauses = new ArrayList<>();
   private @Nullable List<GarbageCollectorMXBean> collectors;
   private long gcUs = -1;
   private long wokeAtUs;
-  private long vitalsAtUs;
 
   synchronized void woke(long expectedAtUs) {
     long nowUs = Now.us();
@@ -53,10 +51,11 @@ final class JvmMeter implements FactSource {
   public synchronized void drainTo(Batch.Builder batch, boolean repeat) {
     batch.addAllPauses(pauses);
     pauses.clear();
-    if (Now.us() - vitalsAtUs >= VITALS_EVERY_US) {
-      vitalsAtUs = Now.us();
-      batch.setVitals(vitals());
-    }
+  }
+
+  /** Since the JVM started. */
+  synchronized long gcUs() {
+    return Math.max(0, gcUs);
   }
 
   private long totalGcUs() {
@@ -73,17 +72,4 @@ final class JvmMeter implements FactSource {
     return totalMs * 1000;
   }
 
-  private Vitals vitals() {
-    long afterGcBytes = 0;
-    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
-      MemoryUsage afterGc = pool.getType() == MemoryType.HEAP ? pool.getCollectionUsage() : null;
-      afterGcBytes += afterGc == null ? 0 : afterGc.getUsed();
-    }
-    Runtime runtime = Runtime.getRuntime();
-    return Vitals.newBuilder()
-        .setHeapUsedBytes(runtime.totalMemory() - runtime.freeMemory())
-        .setHeapAfterGcBytes(afterGcBytes)
-        .setGcUs(Math.max(0, gcUs))
-        .build();
-  }
 }

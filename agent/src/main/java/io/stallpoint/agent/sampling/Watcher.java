@@ -1,5 +1,6 @@
 package io.stallpoint.agent.sampling;
 
+import java.io.File;
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
@@ -26,6 +27,8 @@ public final class Watcher {
   private final JvmMeter jvm = new JvmMeter();
   private final LoadMeter load = new LoadMeter();
   private final StackSampler stacks;
+  private final DiskGauge disks;
+  private final VitalsMeter vitals;
   private final Thread thread = new Thread(this::run, "stallpoint-watch");
   private volatile boolean stopped;
 
@@ -39,20 +42,24 @@ public final class Watcher {
     this.identity = identity;
     this.tasks = tasks;
     stacks = new StackSampler(journal, thresholds, health);
+    disks = new DiskGauge(identity, health);
+    vitals = new VitalsMeter(jvm::gcUs, new ControlGroup(new File("/")), disks::latest);
   }
 
   public List<FactSource> sources() {
-    return Arrays.asList(jvm, load, stacks);
+    return Arrays.asList(jvm, vitals, load, stacks);
   }
 
   public void start() {
     thread.setDaemon(true);
     thread.start();
+    disks.start();
   }
 
   public void stop() {
     stopped = true;
     LockSupport.unpark(thread);
+    disks.stop();
   }
 
   private void run() {

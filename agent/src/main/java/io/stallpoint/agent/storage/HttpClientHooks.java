@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Apache HttpClient 4 beneath either SDK. It alone knows how long an attempt waited for a pooled
- * connection, and whether one without an answer was sent. Outside an S3 call it records nothing.
+ * connection or took to open one, and whether one without an answer was sent. Outside an S3 call it records nothing.
  */
 final class HttpClientHooks implements HookGroup {
   private static final String HTTP = "*apache.http.";
@@ -35,6 +35,12 @@ final class HttpClientHooks implements HookGroup {
         .around(
             hooked -> report(S3Call::startPoolWait),
             (Call hooked, S3Call call) -> call.endPoolWait(hooked.thrown() == null));
+    hooks
+        .method(HTTP + "impl.conn.PoolingHttpClientConnectionManager", "connect")
+        .optional()
+        .around(
+            hooked -> report(S3Call::startConnect),
+            (Call hooked, S3Call call) -> call.endConnect(hooked.thrown() == null));
     hooks
         .method(HTTP + "protocol.HttpRequestExecutor", "execute")
         .around(

@@ -31,6 +31,8 @@ final class RequestLog implements FactSource {
 
   private static final int PROBES = 32;
 
+  final Prefixes prefixes = new Prefixes();
+
   private final AtomicReference<Series[]> series = new AtomicReference<>(new Series[0]);
   private final AtomicReferenceArray<@Nullable OpenCall> inFlight =
       new AtomicReferenceArray<>(MAX_IN_FLIGHT);
@@ -80,6 +82,7 @@ final class RequestLog implements FactSource {
     for (Series each : requireNonNull(series.get())) {
       drained.put(each, drain(each));
     }
+    prefixes.drain().forEach((of, counts) -> drained.computeIfAbsent(of, this::drain).addAllPrefixes(counts));
     long nowUs = Now.us();
     for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
       OpenCall call = inFlight.get(slot);

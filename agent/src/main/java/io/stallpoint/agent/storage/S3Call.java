@@ -28,14 +28,18 @@ final class S3Call extends OpenCall {
   private final Series series;
   private final long uploadBytes;
 
+  private @Nullable String bucket;
+  private String key = "";
   private boolean attempting;
   private long attemptStartUs;
   private boolean sent;
+  private long sentAtUs = NEVER;
   private boolean starved;
   private int status;
   private @Nullable String errorCode;
 
   private volatile long poolWaitSinceUs = NEVER;
+  private volatile long connectSinceUs = NEVER;
   private volatile long backoffSinceUs = NEVER;
   private volatile Sum backoffCause = Sum.FAILED_US;
 
@@ -59,6 +63,11 @@ final class S3Call extends OpenCall {
     return operation.equals("DeleteObject");
   }
 
+  void address(@Nullable String bucketName, @Nullable String keyOrPrefix) {
+    bucket = bucketName;
+    key = keyOrPrefix == null ? "" : keyOrPrefix;
+  }
+
   void startAttempt() {
     attemptStartUs = Now.us();
     long sinceUs = backoffSinceUs;
@@ -69,6 +78,7 @@ final class S3Call extends OpenCall {
     }
     attempting = true;
     sent = false;
+    sentAtUs = NEVER;
     starved = false;
     status = NO_RESPONSE;
     errorCode = null;
@@ -90,8 +100,24 @@ final class S3Call extends OpenCall {
     }
   }
 
+  void startConnect() {
+    connectSinceUs = Now.us();
+  }
+
+  /** A connection that fails is part of a failed attempt, and says nothing of the distance. */
+  void endConnect(boolean connected) {
+    long tookUs = elapsedUs(connectSinceUs, Now.us());
+    connectSinceUs = NEVER;
+    if (connected) {
+      series.transit.connects.record(tookUs);
+      charge(Sum.CONNECTS, 1);
+      charge(Sum.CONNECT_US, tookUs);
+    }
+  }
+
   /** Counted at once, since the server has the request even if it never answers. */
   void send() {
+    sentAtUs = Now.us();
     if (attempting && !sent) {
       sent = true;
       series.attempts.incrementAndGet();
@@ -100,8 +126,12 @@ final class S3Call extends OpenCall {
   }
 
   void receive(int httpStatus, @Nullable String code) {
+    if (sentAtUs != NEVER) {
+      series.transit.answers.record(Now.us() - sentAtUs);
+    }
     // An answer proves that the request was sent, also by an HTTP client that has no hooks.
     send();
+    sentAtUs = NEVER;
     status = httpStatus;
     errorCode = code;
   }
@@ -119,6 +149,9 @@ final class S3Call extends OpenCall {
     endPoolWait(false);
     if (sent) {
       series.recordStatus(status);
+      if (bucket != null) {
+        log.prefixes.note(series, bucket, key, isThrottled());
+      }
     }
     if (succeeded) {
       if (isUpload(operation)) {
@@ -137,6 +170,10 @@ final class S3Call extends OpenCall {
     series.recordCall(durationUs, failed);
     charge(Sum.CALL_US, durationUs);
     return failed;
+  }
+
+  private boolean isThrottled() {
+    return status == 503 || status == 429;
   }
 
   private boolean isProbeMiss() {
@@ -158,7 +195,7 @@ final class S3Call extends OpenCall {
     if (starved) {
       // Giving up on the pool and trying again later is still waiting for a connection.
       backoffCause = Sum.POOL_WAIT_US;
-    } else if (status == 503 || status == 429) {
+    } else if (isThrottled()) {
       backoffCause = Sum.THROTTLED_US;
       series.throttled.incrementAndGet();
       charge(Sum.THROTTLED, 1);
@@ -197,6 +234,7 @@ final class S3Call extends OpenCall {
   public void addTimeSoFar(StorageUse.Builder use, long nowUs) {
     use.setInFlight(use.getInFlight() + 1).setCallUs(use.getCallUs() + ageUs(nowUs));
     use.setPoolWaitUs(use.getPoolWaitUs() + elapsedUs(poolWaitSinceUs, nowUs));
+    use.setConnectUs(use.getConnectUs() + elapsedUs(connectSinceUs, nowUs));
     long backoffUs = elapsedUs(backoffSinceUs, nowUs);
     Sum cause = backoffCause;
     if (cause == Sum.POOL_WAIT_US) {

@@ -44,6 +44,8 @@ final class SdkV1Hooks implements HookGroup {
     final Member<Object> responseHeaders;
     final Member<Integer> errorStatus;
     final Member<String> errorCode;
+    final Member<Object> original;
+    final RequestKeys keys;
 
     Handlers(Hooks hooks) {
       request = hooks.field(EXECUTOR, "request", Object.class);
@@ -56,6 +58,8 @@ final class SdkV1Hooks implements HookGroup {
       responseHeaders = hooks.field(SDK + "http.HttpResponse", "headers", Object.class);
       errorStatus = hooks.field(SDK + "AmazonServiceException", "statusCode", Integer.class);
       errorCode = hooks.field(SDK + "AmazonServiceException", "errorCode", String.class);
+      original = hooks.field(SDK + "DefaultRequest", "originalRequest", Object.class).optional();
+      keys = new RequestKeys(hooks, SDK + "services.s3.model.", "getBucketName", "getKey", "getPrefix");
     }
 
     @Nullable S3Call enter(Call hooked) {
@@ -71,6 +75,7 @@ final class SdkV1Hooks implements HookGroup {
               : 0;
       S3Call call = calls.enter(operation, bytes);
       call.startAttempt();
+      keys.address(call, original.orNull(made));
       return call;
     }
 

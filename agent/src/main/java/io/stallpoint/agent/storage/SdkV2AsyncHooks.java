@@ -65,6 +65,7 @@ final class SdkV2AsyncHooks {
     Object attributes = paramsAttributes.of(params);
     AsyncCall async =
         new AsyncCall(calls.start(model.operation(params), model.uploadBytes(params), null));
+    model.address(async.call, params);
     byAttributes.put(attributes, async);
     return async;
   }

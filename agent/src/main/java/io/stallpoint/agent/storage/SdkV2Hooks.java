@@ -32,7 +32,7 @@ final class SdkV2Hooks implements HookGroup {
             hooked -> {
               Object params = hooked.argument(0, Object.class);
               return model.isS3(params)
-                  ? calls.enter(model.operation(params), model.uploadBytes(params))
+                  ? model.address(calls.enter(model.operation(params), model.uploadBytes(params)), params)
                   : calls.enterForeign();
             },
             calls::exit);

@@ -26,6 +26,7 @@ final class SdkV2Model {
   private final Member<Object> headers;
   private final Member<Object> errorDetails;
   private final Member<String> errorCode;
+  private final RequestKeys keys;
 
   SdkV2Model(Hooks hooks) {
     input = hooks.field(PARAMS, "input", Object.class);
@@ -42,10 +43,15 @@ final class SdkV2Model {
     headers = hooks.getter(SDK + "http.SdkHttpHeaders", "headers", Object.class);
     errorDetails = hooks.field(AWS_ERRORS + "AwsServiceException", "awsErrorDetails", Object.class);
     errorCode = hooks.field(AWS_ERRORS + "AwsErrorDetails", "errorCode", String.class);
+    keys = new RequestKeys(hooks, SDK + "services.s3.model.", "bucket", "key", "prefix");
   }
 
   boolean isS3(Object params) {
     return input.of(params).getClass().getName().contains(".services.s3.model.");
+  }
+
+  S3Call address(S3Call call, Object params) {
+    return keys.address(call, input.of(params));
   }
 
   String operation(Object params) {

@@ -24,6 +24,7 @@ final class Series {
   final AtomicLong bytes = new AtomicLong();
   final AtomicLong backoffUs = new AtomicLong();
   final AtomicLong poolWaitUs = new AtomicLong();
+  final TransitTally transit = new TransitTally();
 
   private final String operation;
   private final Purpose purpose;
@@ -70,6 +71,7 @@ final class Series {
         requests.putStatuses(status, statuses.getAndSet(status, 0));
       }
     }
+    transit.drainTo(requests);
     return requests
         .setAttempts(attempts.getAndSet(0))
         .setThrottled(throttled.getAndSet(0))

@@ -1,0 +1,64 @@
+package io.stallpoint.agent.sampling;
+
+import io.stallpoint.agent.record.Now;
+import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Disk;
+import io.stallpoint.wire.OldGeneration;
+import io.stallpoint.wire.Vitals;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.List;
+import io.stallpoint.agent.record.FactSource;
+/**
+ * Sends the process's vitals every few seconds, and at once when one moves towards its limit, so
+ * that the last ones of a process that dies are recent. Only the shipper's thread calls it.
+ */
+final class VitalsMeter implements FactSource {
+  /** Just under five ticks, so that the fifth is not missed by a hair. */
+  private static final long EVERY_US = 4_900_000;
+
+  private static final double NOTABLE_SHARE = 0.02;
+
+  private final LongSupplier gcUs;
+  private final ControlGroup group;
+  private final Supplier<List<Disk>> disks;
+  private Vitals sent = Vitals.getDefaultInstance();
+  private long sentAtUs;
+
+  VitalsMeter(LongSupplier gcUs, ControlGroup group, Supplier<List<Disk>> disks) {
+    this.gcUs = gcUs;
+    this.group = group;
+    this.disks = disks;
+  }
+
+  @Override
+  public void drainTo(Batch.Builder batch, boolean repeat) {
+    Vitals.Builder vitals = HeapGauge.read().setGcUs(gcUs.getAsLong()).addAllDisks(disks.get());
+    group.cpu().ifPresent(vitals::setCpu);
+    if (Now.us() - sentAtUs >= EVERY_US || isNews(sent, vitals.build())) {
+      group.memory().ifPresent(vitals::setMemory);
+      sent = vitals.build();
+      sentAtUs = Now.us();
+      batch.setVitals(sent);
+    }
+  }
+
+  static boolean isNews(Vitals before, Vitals now) {
+    OldGeneration old = now.getOld();
+    long collectedBytes = Math.abs(old.getAfterGcBytes() - before.getOld().getAfterGcBytes());
+    return now.getCpu().getThrottledPeriods() != before.getCpu().getThrottledPeriods()
+        || collectedBytes > NOTABLE_SHARE * old.getMaxBytes()
+        || fills(before.getOld().getUsedBytes(), old.getUsedBytes(), old.getMaxBytes())
+        || (before.getDisksCount() > 0
+            && now.getDisksCount() > 0
+            && fills(before.getDisks(0), now.getDisks(0)));
+  }
+
+  private static boolean fills(Disk before, Disk now) {
+    return fills(before.getUsedBytes(), now.getUsedBytes(), now.getUsedBytes() + now.getFreeBytes());
+  }
+
+  private static boolean fills(long beforeBytes, long nowBytes, long limitBytes) {
+    return nowBytes > limitBytes / 2 && nowBytes - beforeBytes > NOTABLE_SHARE * limitBytes;
+  }
+}
