@@ -17,10 +17,39 @@ public final class Latencies {
 
   /** For bytes that came in a decoded batch, or from {@link #encode}. No bytes mean no calls. */
   public static Histogram decode(ByteString encoded) {
-    return encoded.isEmpty()
-        ? empty()
-        : Histogram.decodeFromByteBuffer(
-            ByteBuffer.wrap(encoded.toByteArray()), Limits.LATENCY_MAX_US);
+    Histogram histogram = empty();
+    addTo(histogram, encoded);
+    return histogram;
+  }
+
+  /**
+   * Takes time by the counts that are there, where the library's decoder goes through all 3,000
+   * buckets twice. A report on a large cluster adds up some 100,000 nearly empty histograms.
+   */
+  public static void addTo(Histogram sum, ByteString encoded) {
+    int bucket = 0;
+    for (int at = HEADER_BYTES; at < encoded.size(); ) {
+      // ZigZag LEB128, of which the ninth byte is whole. A negative number is a run of zeros.
+      long zigZag = 0;
+      boolean more = true;
+      for (int shift = 0; more; shift += 7) {
+        long next = encoded.byteAt(at++) & 0xFF;
+        more = next >= 0x80 && shift < 56;
+        zigZag |= (more ? next & 0x7F : next) << shift;
+      }
+      long count = (zigZag >>> 1) ^ -(zigZag & 1);
+      if (count > 0) {
+        sum.recordValueWithCount(lowestUs(bucket), count);
+      }
+      bucket += count < 0 ? (int) -count : 1;
+    }
+  }
+
+  /**
+   * The first 256 buckets are 1 wide. From there on, each 128 are twice as wide as those before.
+   */
+  private static long lowestUs(int bucket) {
+    return bucket < 256 ? bucket : (128L + bucket % 128) << (bucket / 128 - 1);
   }
 
   public static ByteString encode(Histogram histogram) {
@@ -48,7 +77,10 @@ public final class Latencies {
       throw BadBatchException.malformed("a histogram's range is not 1 us to 1 h at 2 digits");
     }
     try {
-      if (decode(encoded).getTotalCount() < 0) {
+      if (Histogram.decodeFromByteBuffer(
+                  ByteBuffer.wrap(encoded.toByteArray()), Limits.LATENCY_MAX_US)
+              .getTotalCount()
+          < 0) {
         throw BadBatchException.malformed("a histogram's counts overflow");
       }
     } catch (RuntimeException e) {

@@ -30,7 +30,7 @@ final class BatchWriter {
     for (Batch batch : batches) {
       long run = run(batch);
       if (Received.add(handle, run, batch)) {
-        fresh.add(new Fresh(run, batch));
+        fresh.add(new Fresh(run, Inbox.take(handle, run, batch)));
         addState(run, batch);
         if (batch.hasClock()) {
           clocked.add(run);
@@ -40,20 +40,17 @@ final class BatchWriter {
     for (Facts<?> facts : Facts.ALL) {
       addFacts(facts, fresh);
     }
-    fresh.stream()
-        .map(each -> Digest.windowOf(each.batch().getSealedAtUs()))
-        .distinct()
-        .forEach(windowUs -> Condenser.markRaw(handle, windowUs));
+
     for (long run : clocked) {
       long offsetUs = ClockOffset.estimate(handle, run, Long.MAX_VALUE).orElseThrow().us();
-      handle.execute("UPDATE runs SET offset_us = ? WHERE run = ?", offsetUs, run);
+      Sql.execute(handle, "UPDATE runs SET offset_us = ? WHERE run = ?", offsetUs, run);
     }
     return fresh.size();
   }
 
   private long run(Batch batch) {
-    return handle
-        .select(
+    return Sql.first(
+            handle,
             """
             INSERT INTO runs (incarnation, first_sealed_at_us, last_sealed_at_us) VALUES (?, ?, ?)
             ON CONFLICT (incarnation) DO UPDATE SET
@@ -61,16 +58,17 @@ final class BatchWriter {
               last_sealed_at_us = max(last_sealed_at_us, excluded.last_sealed_at_us)
             RETURNING run
             """,
+            row -> row.getLong(1),
             batch.getIncarnation(),
             batch.getSealedAtUs(),
             batch.getSealedAtUs())
-        .map((row, unused) -> row.getLong(1))
-        .one();
+        .orElseThrow();
   }
 
   private void addState(long run, Batch batch) {
     Clock clock = batch.getClock();
-    handle.execute(
+    Sql.execute(
+        handle,
         "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         run,
         batch.getSealedAtUs(),
@@ -92,7 +90,8 @@ final class BatchWriter {
 
   private void addVersion(
       String table, long run, String subject, Batch batch, long endedAtUs, MessageLite state) {
-    handle.execute(
+    Sql.execute(
+        handle,
         "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?, ?, ?, ?)",
         run,
         subject,
@@ -103,7 +102,10 @@ final class BatchWriter {
   }
 
   private <T extends MessageLite> void addFacts(Facts<T> facts, List<Fresh> fresh) {
-    facts.insert(
-        handle, fresh.stream().flatMap(f -> facts.rows(f.run(), f.batch()).stream()).toList());
+    for (Fresh each : fresh) {
+      if (!facts.inBatch().apply(each.batch()).isEmpty()) {
+        facts.insert(handle, facts.rows(each.run(), each.batch()));
+      }
+    }
   }
 }

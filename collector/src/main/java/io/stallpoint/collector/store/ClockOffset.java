@@ -18,19 +18,19 @@ record ClockOffset(long us) {
 
   /** From the quickest of the latest exchanges until the given instant on the agent's clock. */
   static Optional<ClockOffset> estimate(Handle handle, long run, long untilUs) {
-    return handle
-        .select(
-            """
+    return Sql.first(
+        handle,
+        """
             SELECT offset_us, round_trip_us FROM (
-              SELECT * FROM batches WHERE run = ? AND sealed_at_us <= ? AND offset_us IS NOT NULL
+              SELECT offset_us, round_trip_us, sequence FROM batches
+              WHERE run = ? AND sealed_at_us <= ? AND offset_us IS NOT NULL
               ORDER BY sealed_at_us DESC, sequence DESC LIMIT ?)
             ORDER BY round_trip_us, sequence DESC LIMIT 1
             """,
-            run,
-            untilUs,
-            RECENT_READINGS)
-        .map((row, unused) -> measured(row.getLong(1), row.getLong(2)))
-        .findOne();
+        row -> measured(row.getLong(1), row.getLong(2)),
+        run,
+        untilUs,
+        RECENT_READINGS);
   }
 
   /** An offset within its own error says nothing, and applying it would only add noise. */

@@ -1,129 +1,84 @@
 package io.stallpoint.collector.store;
 
-import com.google.protobuf.MessageLite;
-import io.stallpoint.wire.Acks;
-import io.stallpoint.wire.VertexAcks;
-import java.util.ArrayList;
+import io.stallpoint.collector.store.Inbox.Window;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
-import org.jdbi.v3.core.Handle;
 
 /**
- * Rewrites each window as its {@link Digest}, once no more batches arrive for it. It reads from a
- * snapshot, so that agents wait only for the deletes. Used by one thread.
+ * Moves what is worth keeping of each window from the {@link Inbox} to the tables of facts, once no
+ * more batches arrive for it. It reads from a snapshot, so that agents wait only for the move. Used
+ * by one thread.
  */
 final class Condenser {
-  private record Window(long startUs, long additions) {}
-
-  private record AcksKey(long run, String job, long checkpoint) {}
-
-  private record Surplus(
-      Digest digest, List<Long> spans, List<Long> stacks, List<Long> loads, List<Long> acks) {}
+  /** Longer than agents pause between batches, so a window that has stood still is complete. */
+  static final long QUIET_US = 5_000_000;
 
   private final Database database;
-  private List<Window> seenBefore = List.of();
+  private final Inbox inbox;
+  private Map<Window, Long> unchangedSinceUs = Map.of();
 
-  Condenser(Database database) {
+  Condenser(Database database, Inbox inbox) {
     this.database = database;
+    this.inbox = inbox;
   }
 
-  /** Notes that a window got more facts, or is new. */
-  static void markRaw(Handle handle, long windowUs) {
-    handle.execute(
-        "INSERT INTO raw_windows VALUES (?, 1) ON CONFLICT DO UPDATE SET additions = additions + 1",
-        windowUs);
-  }
-
-  static List<Long> rawWindows(Handle handle, long fromUs, long untilUs) {
-    return handle
-        .select(
-            "SELECT start_us FROM raw_windows WHERE start_us BETWEEN ? AND ? ORDER BY 1",
-            Digest.windowOf(fromUs),
-            untilUs)
-        .mapTo(long.class)
-        .list();
-  }
-
-  /** Condenses the windows that have not changed since the previous call. */
-  void run() {
-    List<Window> windows =
-        database.read(
-            handle ->
-                handle
-                    .select("SELECT start_us, additions FROM raw_windows ORDER BY 1")
-                    .map((row, unused) -> new Window(row.getLong(1), row.getLong(2)))
-                    .list());
-    seenBefore.stream().filter(Set.copyOf(windows)::contains).forEach(this::condense);
-    seenBefore = windows;
-  }
-
-  private void condense(Window window) {
-    Surplus surplus = database.read(handle -> surplus(handle, window.startUs()));
-    database.delete(Facts.SPANS.table(), surplus.spans());
-    database.delete(Facts.STACKS.table(), surplus.stacks());
-    database.delete(Facts.ACKS.table(), surplus.acks());
-    database.write(
-        handle -> {
-          Database.delete(handle, Facts.LOADS.table(), surplus.loads());
-          Facts.LOADS.insert(handle, surplus.digest().mergedLoads());
-          return handle.execute(
-              "DELETE FROM raw_windows WHERE start_us = ? AND additions = ?",
-              window.startUs(),
-              window.additions());
-        });
-  }
-
-  private static Surplus surplus(Handle handle, long startUs) {
-    long endUs = startUs + Digest.WINDOW_US - 1;
-    Digest digest = Digest.of(handle, startUs, endUs);
-    List<Long> acks = supersededAcks(handle, startUs, endUs);
-    if (digest.keepsAll()) {
-      return new Surplus(digest, List.of(), List.of(), List.of(), acks);
+  /** Call it about once a second. */
+  void run(long nowUs) {
+    Map<Window, Long> sinceUs = new HashMap<>();
+    long completeUntilUs = -1;
+    for (Window window : windowsUntil(Long.MAX_VALUE)) {
+      long quietSinceUs = unchangedSinceUs.getOrDefault(window, nowUs);
+      sinceUs.put(window, quietSinceUs);
+      if (nowUs - quietSinceUs >= QUIET_US && window.startUs() != Inbox.windowOf(nowUs)) {
+        completeUntilUs = window.startUs();
+      }
     }
-    return new Surplus(
-        digest,
-        SubtaskSpans.closedBetween(handle, startUs, endUs, span -> !digest.keeps(span)),
-        rowsBut(digest::keeps, Facts.STACKS, handle, startUs, endUs),
-        rowsBut(digest::keeps, Facts.LOADS, handle, startUs, endUs),
-        acks);
+    unchangedSinceUs = sinceUs;
+    follow(Inbox.windowOf(nowUs) - Inbox.WINDOW_US, nowUs);
+    condenseUntil(completeUntilUs);
   }
 
-  /** Of a wide job's versions within the window, all but the last. */
-  private static List<Long> supersededAcks(Handle handle, long startUs, long endUs) {
-    List<Long> superseded = new ArrayList<>();
-    Map<AcksKey, Long> latest = new HashMap<>();
-    Facts.ACKS.scanWithIds(
-        handle,
-        startUs,
-        endUs,
-        (rowId, row) -> {
-          Acks acks = row.fact();
-          int subtasks =
-              acks.getVerticesList().stream().mapToInt(VertexAcks::getArrivedMsCount).sum();
-          Long earlier =
-              latest.put(new AcksKey(row.run(), acks.getJob(), acks.getCheckpoint()), rowId);
-          if (earlier != null && subtasks > Digest.WIDE_SUBTASKS) {
-            superseded.add(earlier);
-          }
-        });
-    return superseded;
+  /** Oldest first and none left out, because a span's end must not be judged before its start. */
+  void condenseUntil(long untilUs) {
+    windowsUntil(untilUs).forEach(window -> condense(window.startUs()));
   }
 
-  private static <T extends MessageLite> List<Long> rowsBut(
-      Predicate<T> kept, Facts<T> facts, Handle handle, long startUs, long endUs) {
-    List<Long> rowIds = new ArrayList<>();
-    facts.scanWithIds(
-        handle,
-        startUs,
-        endUs,
-        (rowId, row) -> {
-          if (!kept.test(row.fact())) {
-            rowIds.add(rowId);
-          }
-        });
-    return rowIds;
+  private List<Window> windowsUntil(long untilUs) {
+    return database.read(handle -> Inbox.windows(handle, 0, untilUs));
+  }
+
+  private void follow(long fromUs, long untilUs) {
+    synchronized (inbox) {
+      inbox.unfollowBefore(fromUs - Inbox.WINDOW_US);
+      database.read(
+          handle -> {
+            List<Window> windows = Inbox.windows(handle, fromUs, untilUs);
+            windows.forEach(window -> inbox.follow(handle, window.startUs()));
+            return windows;
+          });
+    }
+  }
+
+  private void condense(long windowUs) {
+    record Move(Digest digest, Digest.Kept kept, OpenSpans open) {}
+    synchronized (inbox) {
+      Move move =
+          database.read(
+              handle -> {
+                Digest digest = inbox.digest(handle, windowUs, Long.MAX_VALUE);
+                OpenSpans open = new OpenSpans(handle);
+                return new Move(digest, digest.keep(handle, open), open);
+              });
+      database.write(
+          handle -> {
+            inbox.remove(handle, windowUs, move.digest());
+            Facts.SPANS.insert(handle, move.kept().spans());
+            Facts.STACKS.insert(handle, move.kept().stacks());
+            Facts.LOADS.insert(handle, move.kept().loads());
+            move.open().save(handle);
+            return move;
+          });
+    }
   }
 }

@@ -29,7 +29,7 @@ final class Database implements AutoCloseable {
   static final String FILE_NAME = "stallpoint.db";
 
   /** The number of the latest {@code migration-N.sql}. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   /** "STPT" in ASCII. */
   private static final int APPLICATION_ID = 0x53545054;
@@ -87,9 +87,9 @@ final class Database implements AutoCloseable {
     }
     boolean committed = false;
     try {
-      handle.execute("BEGIN IMMEDIATE");
+      Sql.execute(handle, "BEGIN IMMEDIATE");
       T result = work.apply(handle);
-      handle.execute("COMMIT");
+      Sql.execute(handle, "COMMIT");
       committed = true;
       return result;
     } catch (JdbiException | UncheckedIOException e) {
@@ -178,7 +178,7 @@ final class Database implements AutoCloseable {
     SQLiteDataSource source = new SQLiteDataSource(config);
     // As a URI, so that a question mark in the path is not taken for options.
     source.setUrl("jdbc:sqlite:" + file.toUri());
-    return Jdbi.create(source);
+    return Jdbi.create(source).setStatementBuilderFactory(connection -> new Sql.Prepared());
   }
 
   private static void rollBack(Handle handle) {

@@ -10,5 +10,5 @@ import java.util.List;
  */
 public record Evidence(long fromUs, long untilUs, List<AgentRun> runs) {
   /** A job with more subtasks than this has spans, stacks and loads only for its notable ones. */
-  public static final int WIDE_SUBTASKS = Digest.WIDE_SUBTASKS;
+  public static final int WIDE_SUBTASKS = 256;
 }

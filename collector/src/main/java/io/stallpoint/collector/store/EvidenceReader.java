@@ -28,9 +28,11 @@ final class EvidenceReader {
   private record Bucket(String cluster, long startUs) {}
 
   private final Handle handle;
+  private final Inbox inbox;
 
-  EvidenceReader(Handle handle) {
+  EvidenceReader(Handle handle, Inbox inbox) {
     this.handle = handle;
+    this.inbox = inbox;
   }
 
   /** The latest seal on the collector's clock, or 0 without data. */
@@ -110,7 +112,7 @@ final class EvidenceReader {
               sealedUntilUs));
     }
     if (!readers.isEmpty()) {
-      new FactPass(handle, readers).run();
+      new FactPass(handle, inbox, readers).run();
     }
     return new Evidence(
         fromUs,

@@ -12,6 +12,7 @@ final class FactPass {
   private static final long LOOK_BACK_US = 360_000_000;
 
   private final Handle handle;
+  private final Inbox inbox;
   private final Map<Long, RunReader> readers;
 
   // Wide enough for every agent's clock.
@@ -21,47 +22,35 @@ final class FactPass {
   /**
    * @param readers by run, at least one
    */
-  FactPass(Handle handle, Map<Long, RunReader> readers) {
+  FactPass(Handle handle, Inbox inbox, Map<Long, RunReader> readers) {
     this.handle = handle;
+    this.inbox = inbox;
     this.readers = readers;
     fromUs = readers.values().stream().mapToLong(RunReader::fromUs).min().orElseThrow();
     untilUs = readers.values().stream().mapToLong(RunReader::untilUs).max().orElseThrow();
   }
 
   void run() {
-    Digests digests = new Digests(handle, fromUs, untilUs);
-    scan(
-        Facts.SPANS,
-        LOOK_BACK_US,
-        (reader, row) -> {
-          // One that closed before the range is of use only to end its open versions.
-          boolean past = row.fact().getEndUs() != 0 && row.sealedAtUs() < reader.fromUs();
-          if (!past && digests.keepSpan(row)) {
-            reader.addSpan(row);
-          } else {
-            reader.forgetSpan(row);
-          }
-        });
+    scan(Facts.SPANS, LOOK_BACK_US, RunReader::addSpan);
     scan(Facts.ACKS, LOOK_BACK_US, RunReader::addAcks);
     scan(Facts.REQUESTS, 0, RunReader::addRequests);
     scan(Facts.PAUSES, 0, RunReader::addPause);
-    scan(
-        Facts.STACKS,
-        0,
-        (reader, row) -> {
-          if (digests.keepStack(row)) {
-            reader.addStack(row);
-          }
-        });
-    scan(
-        Facts.LOADS,
-        0,
-        (reader, row) -> {
-          if (digests.keepLoad(row)) {
-            reader.addLoad(row);
-          }
-        });
-    digests.mergedLoads().forEach(row -> hand(row, 0, RunReader::addLoad));
+    scan(Facts.STACKS, 0, RunReader::addStack);
+    scan(Facts.LOADS, 0, RunReader::addLoad);
+    readInbox();
+  }
+
+  private void readInbox() {
+    OpenSpans open = new OpenSpans(handle);
+    for (Inbox.Window window : Inbox.windows(handle, fromUs - LOOK_BACK_US, untilUs)) {
+      Digest.Kept kept = inbox.digest(handle, window.startUs(), untilUs).keep(handle, open);
+      kept.spans().forEach(row -> hand(row, LOOK_BACK_US, RunReader::addSpan));
+      kept.stacks().forEach(row -> hand(row, 0, RunReader::addStack));
+      kept.loads().forEach(row -> hand(row, 0, RunReader::addLoad));
+    }
+    for (long run : readers.keySet()) {
+      open.of(run).setAside().forEach(row -> hand(row, LOOK_BACK_US, RunReader::addSpan));
+    }
   }
 
   private <T extends MessageLite> void scan(

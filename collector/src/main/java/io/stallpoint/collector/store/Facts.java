@@ -13,13 +13,12 @@ import io.stallpoint.wire.StackSamples;
 import java.io.UncheckedIOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** One table of facts, each filed under the seal of the batch that brought it. */
 record Facts<T extends MessageLite>(
@@ -34,11 +33,17 @@ record Facts<T extends MessageLite>(
   static final Facts<Pause> PAUSES = new Facts<>("pauses", Pause.parser(), Batch::getPausesList);
   static final List<Facts<?>> ALL = List.of(SPANS, ACKS, REQUESTS, LOADS, STACKS, PAUSES);
 
-  private static final int ROWS_PER_INSERT = 1000;
+  static final Comparator<Row<?>> BY_SEAL =
+      Comparator.<Row<?>>comparingLong(Row::sealedAtUs).thenComparingLong(Row::sequence);
 
   record Row<T>(long sealedAtUs, long run, long sequence, T fact) {
     Row<T> with(T other) {
       return new Row<>(sealedAtUs, run, sequence, other);
+    }
+
+    /** The one from the later batch, or else the other. */
+    Row<T> later(Row<T> other) {
+      return BY_SEAL.compare(this, other) > 0 ? this : other;
     }
   }
 
@@ -49,23 +54,10 @@ record Facts<T extends MessageLite>(
   }
 
   void insert(Handle handle, List<Row<T>> rows) {
-    for (int first = 0; first < rows.size(); first += ROWS_PER_INSERT) {
-      insertAtOnce(handle, rows.subList(first, Math.min(rows.size(), first + ROWS_PER_INSERT)));
-    }
-  }
-
-  private void insertAtOnce(Handle handle, List<Row<T>> rows) {
-    try (PreparedBatch insert =
-        handle.prepareBatch("INSERT INTO " + table + " VALUES (?, ?, ?, ?)")) {
-      for (Row<T> row : rows) {
-        insert
-            .bind(0, row.sealedAtUs())
-            .bind(1, row.run())
-            .bind(2, row.sequence())
-            .bind(3, row.fact().toByteArray())
-            .add();
-      }
-      insert.execute();
+    String insert = "INSERT INTO " + table + " VALUES (?, ?, ?, ?)";
+    for (Row<T> row : rows) {
+      Sql.execute(
+          handle, insert, row.sealedAtUs(), row.run(), row.sequence(), row.fact().toByteArray());
     }
   }
 
@@ -75,15 +67,14 @@ record Facts<T extends MessageLite>(
   }
 
   void scanWithIds(Handle handle, long fromUs, long untilUs, BiConsumer<Long, Row<T>> visitor) {
-    handle
-        .select(
-            "SELECT rowid, sealed_at_us, run, sequence, body FROM "
-                + table
-                + " WHERE sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us, sequence, rowid",
-            fromUs,
-            untilUs)
-        .map((row, unused) -> Map.entry(row.getLong(1), row(row)))
-        .forEach(entry -> visitor.accept(entry.getKey(), entry.getValue()));
+    Sql.forEach(
+        handle,
+        "SELECT rowid, sealed_at_us, run, sequence, body FROM "
+            + table
+            + " WHERE sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us, sequence, rowid",
+        row -> visitor.accept(row.getLong(1), row(row)),
+        fromUs,
+        untilUs);
   }
 
   private Row<T> row(ResultSet row) throws SQLException {

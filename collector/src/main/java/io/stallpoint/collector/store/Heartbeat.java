@@ -25,20 +25,14 @@ record Heartbeat(long sealedAtUs, long sequence, long dropped, long hookErrors, 
   }
 
   private static Optional<Heartbeat> find(Handle handle, String sealed, long run, long instantUs) {
-    return handle
-        .select(
-            "SELECT sealed_at_us, sequence, dropped, hook_errors, ended FROM batches"
-                + (" WHERE run = ? AND sealed_at_us " + sealed + " LIMIT 1"),
-            run,
-            instantUs)
-        .map(
-            (row, unused) ->
-                new Heartbeat(
-                    row.getLong(1),
-                    row.getLong(2),
-                    row.getLong(3),
-                    row.getLong(4),
-                    row.getBoolean(5)))
-        .findOne();
+    return Sql.first(
+        handle,
+        "SELECT sealed_at_us, sequence, dropped, hook_errors, ended FROM batches"
+            + (" WHERE run = ? AND sealed_at_us " + sealed + " LIMIT 1"),
+        row ->
+            new Heartbeat(
+                row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getBoolean(5)),
+        run,
+        instantUs);
   }
 }

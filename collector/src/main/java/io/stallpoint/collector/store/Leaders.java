@@ -1,40 +1,47 @@
 package io.stallpoint.collector.store;
 
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Set;
+import java.util.BitSet;
 
 /** The few subtasks with the highest score so far. Ties go to the lower subtask. */
 final class Leaders {
-  private static final Comparator<Map.Entry<Integer, Long>> WEAKEST_FIRST =
-      Map.Entry.<Integer, Long>comparingByValue()
-          .thenComparing(Map.Entry.comparingByKey(Comparator.reverseOrder()));
-
-  private final int places;
-  private final Map<Integer, Long> scores = new HashMap<>();
-  private long lowestScore = Long.MIN_VALUE;
+  // Best first.
+  private final int[] subtasks;
+  private final long[] scores;
+  private int taken;
 
   Leaders(int places) {
-    this.places = places;
+    subtasks = new int[places];
+    scores = new long[places];
   }
 
   void offer(int subtask, long score) {
-    if (score < lowestScore) {
-      return;
+    int place = 0;
+    while (place < taken && subtasks[place] != subtask) {
+      place++;
     }
-    scores.merge(subtask, score, Math::max);
-    if (scores.size() > places) {
-      scores.remove(weakest().getKey());
-      lowestScore = weakest().getValue();
+    if (place == taken && taken < subtasks.length) {
+      taken++;
+    } else {
+      place = Math.min(place, taken - 1);
+      if (!beats(subtask, score, place)) {
+        return;
+      }
+    }
+    for (; place > 0 && beats(subtask, score, place - 1); place--) {
+      subtasks[place] = subtasks[place - 1];
+      scores[place] = scores[place - 1];
+    }
+    subtasks[place] = subtask;
+    scores[place] = score;
+  }
+
+  void addTo(BitSet notable) {
+    for (int place = 0; place < taken; place++) {
+      notable.set(subtasks[place]);
     }
   }
 
-  Set<Integer> subtasks() {
-    return scores.keySet();
-  }
-
-  private Map.Entry<Integer, Long> weakest() {
-    return scores.entrySet().stream().min(WEAKEST_FIRST).orElseThrow();
+  private boolean beats(int subtask, long score, int place) {
+    return score > scores[place] || (score == scores[place] && subtask < subtasks[place]);
   }
 }

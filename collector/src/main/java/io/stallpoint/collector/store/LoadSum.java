@@ -9,12 +9,18 @@ final class LoadSum {
   private long busyPercentUs;
   private long backpressuredPercentUs;
   private long recordsIn;
+  private boolean measured;
 
   void add(TaskLoad load, long forUs) {
+    measured = true;
     lengthUs += forUs;
     busyPercentUs += load.getBusyPercent() * forUs;
     backpressuredPercentUs += load.getBackpressuredPercent() * forUs;
     recordsIn += load.getRecordsIn();
+  }
+
+  boolean isMeasured() {
+    return measured;
   }
 
   int busyPercent() {

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.mapper.RowMapper;
 
 /** Which sequence numbers of a run are stored: one row for a run that has lost nothing. */
 final class Received {
@@ -14,8 +13,8 @@ final class Received {
   private static final String SELECT =
       "SELECT first_sequence, last_sequence, first_sealed_at_us, last_sealed_at_us FROM received ";
 
-  private static final RowMapper<Stretch> STRETCH =
-      (row, unused) -> new Stretch(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4));
+  private static final Sql.Mapper<Stretch> STRETCH =
+      row -> new Stretch(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4));
 
   private Received() {}
 
@@ -23,13 +22,12 @@ final class Received {
   static boolean add(Handle handle, long run, Batch batch) {
     long sequence = batch.getSequence();
     List<Stretch> neighbours =
-        handle
-            .select(
-                SELECT + "WHERE run = ? AND first_sequence <= ? ORDER BY 1 DESC LIMIT 2",
-                run,
-                sequence + 1)
-            .map(STRETCH)
-            .list();
+        Sql.list(
+            handle,
+            SELECT + "WHERE run = ? AND first_sequence <= ? ORDER BY 1 DESC LIMIT 2",
+            STRETCH,
+            run,
+            sequence + 1);
     if (neighbours.stream().anyMatch(s -> s.first() <= sequence && sequence <= s.last())) {
       return false;
     }
@@ -37,12 +35,13 @@ final class Received {
     Optional<Stretch> before = neighbours.stream().filter(s -> s.last() == sequence - 1).findAny();
     Optional<Stretch> after = neighbours.stream().filter(s -> s.first() == sequence + 1).findAny();
     if (after.isPresent()) {
-      handle.execute(
-          "DELETE FROM received WHERE run = ? AND first_sequence = ?", run, sequence + 1);
+      Sql.execute(
+          handle, "DELETE FROM received WHERE run = ? AND first_sequence = ?", run, sequence + 1);
     }
     Stretch head = before.orElse(alone);
     Stretch tail = after.orElse(alone);
-    handle.execute(
+    Sql.execute(
+        handle,
         "INSERT OR REPLACE INTO received VALUES (?, ?, ?, ?, ?)",
         run,
         head.first(),
@@ -53,14 +52,13 @@ final class Received {
   }
 
   static boolean hasAll(Handle handle, long run, long firstSequence, long lastSequence) {
-    return handle
-        .select(
+    return Sql.first(
+            handle,
             SELECT + "WHERE run = ? AND first_sequence <= ? AND last_sequence >= ?",
+            STRETCH,
             run,
             firstSequence,
             lastSequence)
-        .map(STRETCH)
-        .findFirst()
         .isPresent();
   }
 
@@ -69,10 +67,12 @@ final class Received {
     List<AgentRun.Gap> gaps = new ArrayList<>();
     Stretch previous = new Stretch(0, 0, startedAtUs, startedAtUs);
     for (Stretch next :
-        handle
-            .select(SELECT + "WHERE run = ? AND first_sealed_at_us <= ? ORDER BY 1", run, untilUs)
-            .map(STRETCH)
-            .list()) {
+        Sql.list(
+            handle,
+            SELECT + "WHERE run = ? AND first_sealed_at_us <= ? ORDER BY 1",
+            STRETCH,
+            run,
+            untilUs)) {
       long missing = next.first() - previous.last() - 1;
       if (missing > 0) {
         gaps.add(new AgentRun.Gap(previous.lastSealedAtUs(), next.firstSealedAtUs(), missing));

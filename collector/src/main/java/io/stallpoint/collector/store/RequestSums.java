@@ -57,9 +57,7 @@ public final class RequestSums {
           .setBackoffUs(sum.getBackoffUs() + part.getBackoffUs())
           .setPoolWaitUs(sum.getPoolWaitUs() + part.getPoolWaitUs());
       part.getStatusesMap().forEach((status, count) -> statuses.merge(status, count, Long::sum));
-      if (!part.getLatencyUs().isEmpty()) {
-        latencies.add(Latencies.decode(part.getLatencyUs()));
-      }
+      Latencies.addTo(latencies, part.getLatencyUs());
     }
     return sum.putAllStatuses(statuses).setLatencyUs(Latencies.encode(latencies)).build();
   }

@@ -77,6 +77,7 @@ public record Retention(Duration maxAge, long maxBytes) {
     for (Facts<?> facts : Facts.ALL) {
       drop(database, facts.table(), "sealed_at_us < ? AND " + old, boundUs, cutoffUs);
     }
+    drop(database, "open_spans", old, cutoffUs);
     for (String table : List.of("contexts", "jobs")) {
       // A version goes once a later one is old too, and all of a job's once its end is.
       drop(

@@ -27,6 +27,8 @@ final class RollUp {
           new Level(Duration.ofMinutes(5), Duration.ofMinutes(2), 100),
           new Level(Duration.ofHours(1), Duration.ofDays(1), 0));
 
+  private static final int RUNS_AT_ONCE = 50;
+
   private record RunSeries(long run, Series series) {}
 
   private record Sums(List<Long> rowIds, List<Row<Requests>> rows) {}
@@ -62,9 +64,17 @@ final class RollUp {
         handle -> {
           Database.delete(handle, Facts.REQUESTS.table(), sums.rowIds());
           Facts.REQUESTS.insert(handle, sums.rows());
-          runs.forEach(run -> keepFirstAndLastHeartbeat(handle, run, startUs, endUs));
-          return runs.size();
+          return sums;
         });
+    // In short transactions, so that batches get their turn in between.
+    for (int first = 0; first < runs.size(); first += RUNS_AT_ONCE) {
+      List<Long> some = runs.subList(first, Math.min(runs.size(), first + RUNS_AT_ONCE));
+      database.write(
+          handle -> {
+            some.forEach(run -> keepFirstAndLastHeartbeat(handle, run, startUs, endUs));
+            return some;
+          });
+    }
   }
 
   private static Sums sums(Handle handle, long startUs, long endUs) {
@@ -92,21 +102,20 @@ final class RollUp {
   }
 
   private static void keepFirstAndLastHeartbeat(Handle handle, long run, long startUs, long endUs) {
-    handle
-        .createUpdate(
-            """
-            DELETE FROM batches WHERE run = :run
+    Sql.execute(
+        handle,
+        """
+            DELETE FROM batches WHERE run = ?1
               AND sealed_at_us > (SELECT min(sealed_at_us) FROM batches
-                WHERE run = :run AND sealed_at_us >= :start)
+                WHERE run = ?1 AND sealed_at_us >= ?2)
               AND sealed_at_us < (SELECT max(sealed_at_us) FROM batches
-                WHERE run = :run AND sealed_at_us <= :end)
+                WHERE run = ?1 AND sealed_at_us <= ?3)
               AND sealed_at_us IS NOT (SELECT max(sealed_at_us) FROM batches
-                WHERE run = :run AND sealed_at_us BETWEEN :start AND :end AND vitals IS NOT NULL)
-            """)
-        .bind("run", run)
-        .bind("start", startUs)
-        .bind("end", endUs)
-        .execute();
+                WHERE run = ?1 AND sealed_at_us BETWEEN ?2 AND ?3 AND vitals IS NOT NULL)
+            """,
+        run,
+        startUs,
+        endUs);
   }
 
   /** Agents repeat their state every few minutes, mostly unchanged. */

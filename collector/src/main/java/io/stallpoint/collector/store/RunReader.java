@@ -21,7 +21,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
-/** Gathers one {@link AgentRun} from its rows, which it is given oldest first. */
+/**
+ * Gathers one {@link AgentRun} from its rows. Those of requests and acknowledgements come oldest
+ * first.
+ */
 final class RunReader {
 
   private record Checkpoint(String job, long id) {}
@@ -36,11 +39,11 @@ final class RunReader {
   private final long fromUs;
   private final long untilUs;
 
-  private final Map<Long, Span> spans = new TreeMap<>();
+  private final Map<Long, Row<Span>> spans = new TreeMap<>();
   private final Map<Checkpoint, Row<Acks>> acks = new HashMap<>();
   private final RequestSums requests = new RequestSums();
   private final List<Load> loads = new ArrayList<>();
-  private final List<StackSamples> stacks = new ArrayList<>();
+  private final List<Row<StackSamples>> stacks = new ArrayList<>();
   private final List<Pause> pauses = new ArrayList<>();
 
   RunReader(
@@ -69,16 +72,16 @@ final class RunReader {
   }
 
   void addSpan(Row<Span> row) {
-    spans.merge(row.fact().getId(), row.fact(), RunReader::later);
-  }
-
-  void forgetSpan(Row<Span> row) {
-    spans.remove(row.fact().getId());
+    spans.merge(row.fact().getId(), row, RunReader::later);
   }
 
   /** The later version wins, except that a closed span never reopens. */
-  private static Span later(Span earlier, Span later) {
-    return earlier.getEndUs() != 0 && later.getEndUs() == 0 ? earlier : later;
+  private static Row<Span> later(Row<Span> one, Row<Span> other) {
+    boolean closed = one.fact().getEndUs() != 0;
+    if (closed == (other.fact().getEndUs() != 0)) {
+      return one.later(other);
+    }
+    return closed ? one : other;
   }
 
   void addAcks(Row<Acks> row) {
@@ -94,7 +97,7 @@ final class RunReader {
   }
 
   void addStack(Row<StackSamples> row) {
-    stacks.add(row.fact());
+    stacks.add(row);
   }
 
   void addPause(Row<Pause> row) {
@@ -111,7 +114,11 @@ final class RunReader {
     }
     Heartbeat batch = latestBatch.get();
     List<Span> spansInRange =
-        spans.values().stream().filter(s -> reaches(s.getEndUs())).map(offset::apply).toList();
+        spans.values().stream()
+            .map(Row::fact)
+            .filter(s -> reaches(s.getEndUs()))
+            .map(offset::apply)
+            .toList();
     return Optional.of(
         new AgentRun(
             incarnation,
@@ -138,7 +145,12 @@ final class RunReader {
                 .sorted(Comparator.comparingLong(Load::getStartUs).thenComparing(Load::getJob))
                 .map(offset::apply)
                 .toList(),
-            stacks.stream().filter(s -> reaches(s.getLastAtUs())).map(offset::apply).toList(),
+            stacks.stream()
+                .sorted(Facts.BY_SEAL)
+                .map(Row::fact)
+                .filter(s -> reaches(s.getLastAtUs()))
+                .map(offset::apply)
+                .toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
             VitalsHistory.read(handle, run, fromUs, batch.sealedAtUs(), offset)));
   }
@@ -164,19 +176,18 @@ final class RunReader {
 
   private <T> List<T> latest(String table, Parser<T> parser) {
     // SQLite takes the rowid from the row that has the maximum, so no other body is read.
-    return handle
-        .select(
-            """
+    return Sql.list(
+        handle,
+        """
             SELECT body FROM %1$s WHERE rowid IN (SELECT id FROM (
               SELECT rowid AS id, max(sequence), ended_at_us FROM %1$s
               WHERE run = ? AND sealed_at_us <= ? GROUP BY subject)
               WHERE ended_at_us = 0 OR ended_at_us >= ?)
             """
-                .formatted(table),
-            run,
-            untilUs,
-            fromUs)
-        .map((row, unused) -> Facts.parse(parser, row.getBytes(1)))
-        .list();
+            .formatted(table),
+        row -> Facts.parse(parser, row.getBytes(1)),
+        run,
+        untilUs,
+        fromUs);
   }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A data folder. Any thread may call it, and several processes may have it open at once. Every
@@ -14,6 +15,7 @@ import java.util.List;
  */
 public final class Store implements AutoCloseable {
   private final Database database;
+  private final Inbox inbox = new Inbox();
 
   private Store(Database database) {
     this.database = database;
@@ -42,12 +44,18 @@ public final class Store implements AutoCloseable {
 
   /** Reads as an archive: the present is the end of the data, or of the range. */
   public Evidence read(Range range) {
-    return database.read(handle -> new EvidenceReader(handle).read(range, null));
+    return read(range, null);
   }
 
   /** Reads as a running collector, for which an agent that has fallen silent is news. */
   public Evidence readLive(Range range, Instant now) {
-    return database.read(handle -> new EvidenceReader(handle).read(range, now));
+    return read(range, now);
+  }
+
+  private Evidence read(Range range, @Nullable Instant now) {
+    synchronized (inbox) {
+      return database.read(handle -> new EvidenceReader(handle, inbox).read(range, now));
+    }
   }
 
   /**
@@ -55,12 +63,17 @@ public final class Store implements AutoCloseable {
    * when their batch was sealed. Once rolled up, those of a whole window count at its last batch.
    */
   public List<RequestBucket> requestBuckets(Evidence evidence, long widthUs) {
-    return database.read(handle -> new EvidenceReader(handle).requestBuckets(evidence, widthUs));
+    return database.read(
+        handle -> new EvidenceReader(handle, inbox).requestBuckets(evidence, widthUs));
   }
 
   @Override
   public void close() {
     database.close();
+  }
+
+  Inbox inbox() {
+    return inbox;
   }
 
   Database database() {

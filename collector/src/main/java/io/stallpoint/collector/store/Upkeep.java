@@ -12,8 +12,7 @@ import org.slf4j.LoggerFactory;
 public final class Upkeep implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
-  /** Longer than agents pause between batches, so a window that has stood still is complete. */
-  private static final long CONDENSE_EVERY_SECONDS = 5;
+  private static final long CONDENSE_EVERY_SECONDS = 1;
 
   private static final long AGE_EVERY_SECONDS = 60;
 
@@ -34,7 +33,7 @@ public final class Upkeep implements AutoCloseable {
     this.database = store.database();
     this.retention = retention;
     this.hadStall = hadStall;
-    this.condenser = new Condenser(database);
+    this.condenser = new Condenser(database, store.inbox());
   }
 
   /**
@@ -48,11 +47,13 @@ public final class Upkeep implements AutoCloseable {
   }
 
   void condense() {
-    condenser.run();
+    condenser.run(Micros.of(Instant.now()));
   }
 
   void age(Instant now) {
     long presentUs = Math.min(Micros.of(now), database.read(EvidenceReader::endOfDataUs));
+    // What is still in the inbox could not be dropped.
+    condenser.condenseUntil(presentUs - Micros.of(Range.LAST_HOUR.since()));
     retention.applyAge(database, presentUs);
     new RollUp(database).run(presentUs);
     retention.applySize(database, presentUs, this::mayHaveHadStall);

@@ -2,8 +2,10 @@ package io.stallpoint.collector.store;
 
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Picks the subtasks of one vertex that could be to blame during one window, and a few others. */
@@ -14,75 +16,88 @@ final class VertexDigest {
   /** Fibonacci hashing: the same evenly spread subtasks in every window. */
   private static final int SPREAD = 0x9E3779B9;
 
-  private enum Measure {
-    LONGEST,
-    LATEST,
-    FIRST_TO_FAIL,
-    BUSIEST,
-    MOST_BACKPRESSURED,
-    MOST_RECORDS,
-    MOST_SAMPLED
+  private record StageOf(long checkpoint, int stage) {}
+
+  private record Contests(Leaders longest, Leaders latest, Leaders firstToFail) {
+    Contests() {
+      this(new Leaders(LEADERS), new Leaders(LEADERS), new Leaders(LEADERS));
+    }
   }
 
-  private record Contest(Measure measure, long checkpoint, int stage) {}
+  private record Seen(int subtask, LoadSum load) {}
 
-  private final BitSet seen = new BitSet();
-  private final Map<Contest, Leaders> contests = new HashMap<>();
+  private final String id;
+  private final BitSet subtasks = new BitSet();
+  private final List<Seen> attempts = new ArrayList<>();
+  private final Map<StageOf, Contests> stages = new HashMap<>();
   private final Map<Integer, Long> samples = new HashMap<>();
+  private final BitSet notable = new BitSet();
+
+  VertexDigest(String id) {
+    this.id = id;
+  }
+
+  String id() {
+    return id;
+  }
 
   int subtasks() {
-    return seen.cardinality();
+    return subtasks.cardinality();
   }
 
-  void see(int subtask) {
-    seen.set(subtask);
+  /** Call it once for each attempt of a subtask, and add that attempt's load to the result. */
+  LoadSum see(int subtask) {
+    subtasks.set(subtask);
+    Seen seen = new Seen(subtask, new LoadSum());
+    attempts.add(seen);
+    return seen.load();
   }
 
   void add(Span span, long sealedAtUs) {
+    Contests contests =
+        stages.computeIfAbsent(
+            new StageOf(span.getCheckpoint(), span.getStageValue()), unused -> new Contests());
+    int subtask = span.getTask().getSubtask();
     long endUs = span.getEndUs() == 0 ? sealedAtUs : span.getEndUs();
-    offer(Measure.LONGEST, span, endUs - beginningUs(span));
-    offer(Measure.LATEST, span, endUs);
+    contests.longest().offer(subtask, endUs - beginningUs(span));
+    contests.latest().offer(subtask, endUs);
     if (span.hasFailure()) {
-      offer(Measure.FIRST_TO_FAIL, span, -endUs);
+      contests.firstToFail().offer(subtask, -endUs);
     }
   }
 
   void add(StackSamples stack) {
-    int subtask = stack.getTask().getSubtask();
-    offer(
-        Measure.MOST_SAMPLED, subtask, samples.merge(subtask, (long) stack.getCount(), Long::sum));
+    samples.merge(stack.getTask().getSubtask(), (long) stack.getCount(), Long::sum);
   }
 
-  void add(int subtask, LoadSum load) {
-    offer(Measure.BUSIEST, subtask, load.busyPercent());
-    offer(Measure.MOST_BACKPRESSURED, subtask, load.backpressuredPercent());
-    offer(Measure.MOST_RECORDS, subtask, load.recordsIn());
-  }
-
-  BitSet notable() {
-    BitSet notable = new BitSet();
-    contests.values().forEach(leaders -> leaders.subtasks().forEach(notable::set));
+  void pickNotable() {
     Leaders typical = new Leaders(TYPICAL);
-    seen.stream()
-        .forEach(subtask -> typical.offer(subtask, Integer.toUnsignedLong(subtask * SPREAD)));
-    typical.subtasks().forEach(notable::set);
-    return notable;
+    Leaders busiest = new Leaders(LEADERS);
+    Leaders mostBackpressured = new Leaders(LEADERS);
+    Leaders mostRecords = new Leaders(LEADERS);
+    Leaders mostSampled = new Leaders(LEADERS);
+    for (Seen seen : attempts) {
+      typical.offer(seen.subtask(), Integer.toUnsignedLong(seen.subtask() * SPREAD));
+      if (seen.load().isMeasured()) {
+        busiest.offer(seen.subtask(), seen.load().busyPercent());
+        mostBackpressured.offer(seen.subtask(), seen.load().backpressuredPercent());
+        mostRecords.offer(seen.subtask(), seen.load().recordsIn());
+      }
+    }
+    samples.forEach(mostSampled::offer);
+    List<Leaders> all =
+        new ArrayList<>(List.of(typical, busiest, mostBackpressured, mostRecords, mostSampled));
+    stages.values().forEach(of -> all.addAll(List.of(of.longest(), of.latest(), of.firstToFail())));
+    notable.clear();
+    all.forEach(leaders -> leaders.addTo(notable));
+  }
+
+  /** As of the latest {@link #pickNotable}. */
+  boolean isNotable(int subtask) {
+    return notable.get(subtask);
   }
 
   static long beginningUs(Span span) {
     return span.getQueuedAtUs() != 0 ? span.getQueuedAtUs() : span.getStartUs();
-  }
-
-  private void offer(Measure measure, Span span, long score) {
-    leaders(new Contest(measure, span.getCheckpoint(), span.getStageValue()))
-        .offer(span.getTask().getSubtask(), score);
-  }
-
-  private void offer(Measure measure, int subtask, long score) {
-    leaders(new Contest(measure, 0, 0)).offer(subtask, score);
-  }
-
-  private Leaders leaders(Contest contest) {
-    return contests.computeIfAbsent(contest, key -> new Leaders(LEADERS));
   }
 }

@@ -7,6 +7,7 @@ import static io.stallpoint.collector.Batches.open;
 import static io.stallpoint.collector.Batches.us;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.stallpoint.collector.Batches;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Span;
@@ -16,7 +17,9 @@ import io.stallpoint.wire.Task;
 import io.stallpoint.wire.TaskLoad;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,7 +42,7 @@ class CondenserTest {
 
       assertThat(store.read(Range.LAST_HOUR)).isEqualTo(raw);
       assertThat(rows(store, "spans")).isLessThan(60);
-      assertThat(rows(store, "raw_windows")).isZero();
+      assertThat(rows(store, "inbox")).isZero();
       List<Span> spans = all(raw, AgentRun::spans);
       assertThat(spans).anyMatch(s -> s.getTask().getSubtask() == SLOW && s.getEndUs() == us(50));
       assertThat(spans.stream().filter(span -> span.getEndUs() == 0).map(Span::getTask))
@@ -63,6 +66,49 @@ class CondenserTest {
       assertThat(rows(store, "spans")).isEqualTo(2 * 240 - 1);
       assertThat(all(store.read(Range.LAST_HOUR), AgentRun::spans)).hasSize(240);
     }
+  }
+
+  @Test
+  void aWindowThatWasDigestedAsItFilledReadsAsOneThatCameAtOnceInAnotherOrder() {
+    List<Batch> batches = checkpoint(1000);
+    try (Store filling = Store.open(folder.resolve("filling"));
+        Store atOnce = Store.open(folder.resolve("at-once"))) {
+      Condenser condenser = new Condenser(filling.database(), filling.inbox());
+      for (Batch batch : batches) {
+        filling.add(List.of(batch));
+        condenser.run(us(56));
+      }
+      Collections.shuffle(batches, new Random(1));
+      atOnce.add(batches);
+
+      assertThat(rows(filling, "inbox")).isEqualTo(batches.size());
+      assertThat(filling.read(Range.LAST_HOUR)).isEqualTo(atOnce.read(Range.LAST_HOUR));
+      Range earlier = new Range(Range.LAST_HOUR.since(), Batches.instant(40));
+      assertThat(filling.read(earlier)).isEqualTo(atOnce.read(earlier));
+    }
+  }
+
+  @Test
+  void aSpanThatEndsAfterItsStartWasCondensedIsNoHang() {
+    List<Batch> batches = checkpoint(1000);
+    try (Store store = Store.open(folder)) {
+      store.add(batches.stream().filter(batch -> batch.getSequence() == 1).toList());
+      condense(store);
+      assertThat(openTasks(store)).hasSize(1000);
+
+      store.add(batches);
+      assertThat(openTasks(store)).containsExactly(task(HUNG));
+      condense(store);
+      assertThat(openTasks(store)).containsExactly(task(HUNG));
+      assertThat(rows(store, "open_spans")).isOne();
+    }
+  }
+
+  private static List<Task> openTasks(Store store) {
+    return all(store.read(Range.LAST_HOUR), AgentRun::spans).stream()
+        .filter(span -> span.getEndUs() == 0)
+        .map(Span::getTask)
+        .toList();
   }
 
   /** Each upload is open in one window and closes in the next. */
@@ -105,9 +151,9 @@ class CondenserTest {
   }
 
   private static void condense(Store store) {
-    Condenser condenser = new Condenser(store.database());
-    condenser.run();
-    condenser.run();
+    Condenser condenser = new Condenser(store.database(), store.inbox());
+    condenser.run(us(1000));
+    condenser.run(us(1000) + Condenser.QUIET_US);
   }
 
   private static <T> List<T> all(Evidence evidence, Function<AgentRun, List<T>> facts) {
