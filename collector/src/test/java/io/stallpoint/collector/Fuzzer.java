@@ -79,6 +79,7 @@ public final class Fuzzer {
             batch.getLoadsList(),
             batch.getStacksList(),
             batch.getPausesList(),
+            List.of(batch.getReading()),
             List.of(batch.getVitals().toBuilder().setAtUs(sealedAtUs).build()));
     Report report =
         Reports.assemble(new Evidence(Math.max(0, sealedAtUs - HOUR_US), sealedAtUs, List.of(run)));

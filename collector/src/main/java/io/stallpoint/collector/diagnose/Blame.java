@@ -182,7 +182,7 @@ record Blame(Culprit culprit, Origin origin, String spread) {
         && isTaskThread(samples.getStack());
   }
 
-  private static boolean isTaskThread(Stack stack) {
+  static boolean isTaskThread(Stack stack) {
     return !stack.getThread().startsWith("AsyncOperations")
         && !stack.getThread().startsWith("Channel state writer");
   }

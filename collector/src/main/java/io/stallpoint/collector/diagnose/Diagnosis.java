@@ -30,7 +30,6 @@ public record Diagnosis(
     boolean blind,
     String summary,
     List<Episode> episodes,
-    @Nullable Culprit bottleneck,
     List<Waiting> waiting,
     List<String> warnings) {
 
@@ -67,24 +66,15 @@ public record Diagnosis(
           blind,
           blind ? lost : summary,
           episodes,
-          null,
           List.of(),
           warnings);
     }
     if (facts.isOver()) {
       return new Diagnosis(
-          timeline, Status.ENDED, open, false, summary, episodes, null, List.of(), warnings);
+          timeline, Status.ENDED, open, false, summary, episodes, List.of(), warnings);
     }
     return new Diagnosis(
-        timeline,
-        Status.RUNNING,
-        open,
-        false,
-        summary,
-        episodes,
-        Bottlenecks.of(timeline),
-        Waits.of(timeline),
-        warnings);
+        timeline, Status.RUNNING, open, false, summary, episodes, Waits.of(timeline), warnings);
   }
 
   /** Tasks of a job have been checkpointing for a while, and no JobManager has told of it. */

@@ -10,12 +10,15 @@ import io.stallpoint.wire.Job;
 import io.stallpoint.wire.KeyPrefix;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Location;
+import io.stallpoint.wire.OperatorReading;
 import io.stallpoint.wire.OperatorTime;
 import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.SubtaskReading;
 import io.stallpoint.wire.TaskLoad;
 import io.stallpoint.wire.Thrown;
 import io.stallpoint.wire.Vertex;
@@ -44,6 +47,7 @@ final class BatchCheck {
     }
     check(batch.getContext());
     check(batch.getVitals());
+    check(batch.getReading());
     for (Job job : batch.getJobsList()) {
       check(job);
     }
@@ -149,6 +153,23 @@ final class BatchCheck {
     check(samples.getLockOwner());
     for (Stack helper : samples.getHelpersList()) {
       check(helper);
+    }
+  }
+
+  private static void check(Reading reading) throws BadBatchException {
+    instants(reading.getAtUs());
+    int figures = 0;
+    for (OperatorReading operator : reading.getOperatorsList()) {
+      ids(operator.getJob(), operator.getVertex());
+      texts(operator.getName());
+      for (SubtaskReading subtask : operator.getSubtasksList()) {
+        subtasks(subtask.getSubtask());
+      }
+      figures += Math.max(1, operator.getSubtasksCount());
+    }
+    if (figures > Limits.SUBTASKS_PER_READING) {
+      throw BadBatchException.tooLarge(
+          "a reading", Limits.SUBTASKS_PER_READING, "subtasks of operators");
     }
   }
 

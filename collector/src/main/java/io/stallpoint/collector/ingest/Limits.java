@@ -23,6 +23,9 @@ public final class Limits {
   /** Key prefixes in one request series. */
   public static final int PREFIXES = 16;
 
+  /** Counted once for each operator of a subtask. */
+  public static final int SUBTASKS_PER_READING = 4096;
+
   public static final long LATENCY_MAX_US = 3_600_000_000L;
   public static final int LATENCY_DIGITS = 2;
 

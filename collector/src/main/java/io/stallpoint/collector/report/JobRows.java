@@ -9,6 +9,9 @@ import io.stallpoint.collector.diagnose.Explanation;
 import io.stallpoint.collector.diagnose.Headline;
 import io.stallpoint.collector.diagnose.Reason;
 import io.stallpoint.collector.diagnose.Waiting;
+import io.stallpoint.collector.diagnose.Workload;
+import io.stallpoint.collector.remedy.Setup;
+import io.stallpoint.collector.remedy.WorkloadRules;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.JobFacts;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a diagnosis into the report's shape. */
@@ -37,6 +41,8 @@ final class JobRows {
     List<Checkpoint> numbered =
         timeline.checkpoints().stream().filter(checkpoint -> checkpoint.id() != 0).toList();
     AdviceRows advice = new AdviceRows(diagnosis);
+    Workload workload = Workload.of(diagnosis);
+    Setup setup = WorkloadRules.setupOf(timeline);
     return new Report.Job(
         job.getId(),
         job.getName(),
@@ -49,17 +55,20 @@ final class JobRows {
         lastCompletedUs.isPresent() ? ms(lastCompletedUs.getAsLong()) : null,
         timeline.cleanupBacklog(),
         verdict(diagnosis, advice),
-        culprit(diagnosis.bottleneck()),
+        culprit(workload.throughput().bottleneck()),
         ledgerMs(Charge.usByStall(timeline.chargesDuring(diagnosis.window()))),
         diagnosis.waiting().stream().map(JobRows::waiting).toList(),
         diagnosis.episodes().stream().map(episode -> episode(timeline, episode)).toList(),
-        diagnosis.warnings(),
+        Stream.concat(diagnosis.warnings().stream(), workload.warnings().stream()).toList(),
         numbered.stream()
             .skip(Math.max(0, numbered.size() - LATEST_CHECKPOINTS))
             .map(checkpoint -> checkpoint(timeline, checkpoint))
             .toList(),
         advice.headroom(),
         advice.findings(),
+        ThroughputRow.of(workload.throughput(), setup),
+        StateRow.of(workload.state(), setup),
+        workload.jitter(),
         advice.settings());
   }
 
@@ -100,6 +109,9 @@ final class JobRows {
         List.of(),
         List.of(),
         List.of(),
+        null,
+        null,
+        null,
         Map.of());
   }
 

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.config.Finding;
+import io.stallpoint.collector.diagnose.Jitter;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,9 @@ public record Report(
       List<Checkpoint> checkpoints,
       List<Headroom> headroom,
       List<Finding> findings,
+      @Nullable ThroughputRow throughput,
+      @Nullable StateRow state,
+      @Nullable Jitter jitter,
       Map<String, String> settings) {}
 
   /**

@@ -15,6 +15,7 @@ public final class Reports {
       Comparator.comparing((Report.Job job) -> job.status().equals("ended"))
           .thenComparing(job -> job.verdict().stall().equals("none"))
           .thenComparing(Reports::intervalsPerCheckpoint, Comparator.reverseOrder())
+          .thenComparing(job -> job.throughput() == null || !job.throughput().lagging())
           .thenComparing(Report.Job::name)
           .thenComparing(Report.Job::asOfAtMs, Comparator.reverseOrder());
 

@@ -5,6 +5,7 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
@@ -24,6 +25,7 @@ import java.util.List;
  * @param spans the latest version of each span that overlaps the range, by id
  * @param acks the latest version for each of those checkpoints
  * @param requests merged to one for each operation and purpose
+ * @param operators their figures, oldest first: the latest few, and some spread over the range
  * @param readings the vitals over time, oldest first, each with its instant
  */
 public record AgentRun(
@@ -43,6 +45,7 @@ public record AgentRun(
     List<Load> loads,
     List<StackSamples> stacks,
     List<Pause> pauses,
+    List<Reading> operators,
     List<Vitals> readings) {
 
   /** The latest ones. */

@@ -152,6 +152,7 @@ final class RunReader {
                 .map(offset::apply)
                 .toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
+            List.of(),
             VitalsHistory.read(handle, run, fromUs, batch.sealedAtUs(), offset)));
   }
 

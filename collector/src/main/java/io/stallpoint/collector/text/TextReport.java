@@ -80,7 +80,7 @@ public final class TextReport {
   private void jobs() {
     boolean several = report.jobs().size() > 1;
     boolean abridged = false;
-    List<Job> troubled = report.jobs().stream().filter(job -> !isOnSchedule(job)).toList();
+    List<Job> troubled = report.jobs().stream().filter(job -> !isWell(job)).toList();
     boolean overview = troubled.size() > 1;
     if (overview) {
       troubled.forEach(job -> VerdictText.headline(page, job, name(job)));
@@ -96,15 +96,24 @@ public final class TextReport {
         page.paragraph(
             "", Style.FAINT.of("The job has ended. This is how it stood at " + at + "."));
       }
-      boolean brief = several && isOnSchedule(job);
+      boolean brief = several && isWell(job);
       if (!brief) {
         VerdictText.write(page, job);
+      }
+      // The ledger is of checkpoints, which are beside the point if they are punctual.
+      boolean lagFirst = job.verdict().stall().equals("none") && WorkloadText.fallsBehind(job);
+      if (!brief && !lagFirst) {
         HistoryText.ledger(page, job);
       }
       if (job.bottleneck() != null) {
         bottleneck(job, job.bottleneck());
       }
       HistoryText.warnings(page, job);
+      if (!brief) {
+        WorkloadText.throughput(page, job);
+        WorkloadText.state(page, job);
+        WorkloadText.jitter(page, job);
+      }
       HistoryText.episodes(page, job);
       if (!brief) {
         HistoryText.checkpoints(page, job);
@@ -121,8 +130,8 @@ public final class TextReport {
     }
   }
 
-  private static boolean isOnSchedule(Job job) {
-    return job.verdict().stall().equals("none");
+  private static boolean isWell(Job job) {
+    return job.verdict().stall().equals("none") && !WorkloadText.fallsBehind(job);
   }
 
   private void bottleneck(Job job, Report.Culprit bottleneck) {

@@ -31,6 +31,9 @@ final class VerdictText {
           default -> Style.BAD_HEADING;
         };
     page.paragraph("", Style.HEADING.of(name + ": "), style.of(verdict.summary()));
+    if (verdict.stall().equals("none")) {
+      WorkloadText.headline(page, job);
+    }
   }
 
   static void write(Page page, Job job) {
@@ -43,7 +46,7 @@ final class VerdictText {
     }
     waiting(page, job.waiting());
     otherCauses(page, verdict);
-    remedies(page, verdict.remedies());
+    remedies(page, "What to change", verdict.remedies());
   }
 
   /** The answer once more, for where the first lines have scrolled out of sight. */
@@ -157,9 +160,9 @@ final class VerdictText {
     }
   }
 
-  private static void remedies(Page page, List<Remedy> remedies) {
+  static void remedies(Page page, String title, List<Remedy> remedies) {
     if (!remedies.isEmpty()) {
-      page.heading("What to change", remedies.size() > 1 ? "(best first)" : "");
+      page.heading(title, remedies.size() > 1 ? "(best first)" : "");
     }
     int rank = 0;
     for (Remedy remedy : remedies) {

@@ -23,6 +23,7 @@ import {
 import { remediesSection } from "./remedies.js";
 import { linkTo, linkToCheckpoint, linkWith } from "./route.js";
 import { hasCheckpoint, isLive } from "./source.js";
+import { jitterSection, lagBadge, lagHeadline, stateSection, throughputSection } from "./workload.js";
 
 const SEVERITY_TONES = { error: "bad", warning: "doubt" };
 
@@ -34,6 +35,7 @@ export function jobView({ job, ledger, stacks }, { untilAtMs }) {
   ];
   const advice = [remediesSection(verdict), headroomSection(job.headroom)];
   const bottleneck = job.bottleneck && culpritSection("Origin of backpressure", job.bottleneck);
+  const lagFirst = verdict.stall === "none" && job.throughput?.summary !== undefined;
   return {
     title: job.name,
     content: [
@@ -45,8 +47,12 @@ export function jobView({ job, ledger, stacks }, { untilAtMs }) {
         sight(job, untilAtMs),
       ),
       verdictCard(job),
+      lagFirst && [bottleneck, throughputSection(job)],
       sideBySide(blame, advice),
-      sideBySide([waitingSection(job), otherCauses(verdict)], [bottleneck]),
+      sideBySide([waitingSection(job), otherCauses(verdict)], [!lagFirst && bottleneck]),
+      !lagFirst && throughputSection(job),
+      stateSection(job),
+      jitterSection(job),
       checkpointsSection(job, untilAtMs),
       episodesSection(job, untilAtMs),
       stacks?.stacks.length > 0 && flameSection(stacks),
@@ -70,12 +76,13 @@ function verdictCard(job) {
   const { verdict } = job;
   const open = job.episodes.find((episode) => episode.endAtMs === undefined);
   return h(
-    `div.card.verdict.${toneOf(verdict.stall)}`,
+    `div.card.verdict.${job.throughput?.lagging ? "bad" : toneOf(verdict.stall)}`,
     h(
       "div",
       h(
         "div.title",
         verdictBadge(verdict),
+        lagBadge(job),
         open &&
           h(
             "span.faint",
@@ -84,6 +91,7 @@ function verdictCard(job) {
       ),
       h("p.headline", verdict.summary),
       verdict.explanation.length > 0 && h("p.explanation", verdict.explanation.join(" ")),
+      lagHeadline(job),
       job.warnings.map((warning) => h("p.warning", status("doubt", "Warning"), " ", warning)),
     ),
     h(

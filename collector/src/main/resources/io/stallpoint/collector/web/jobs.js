@@ -76,6 +76,7 @@ function jobRow(job, nowAtMs) {
         job.warnings > 0 && status("doubt", count(job.warnings, "warning")),
       ),
       h("p.summary", job.summary),
+      job.lag && h("p.summary", status("doubt", "Throughput"), " ", job.lag),
       job.culprit &&
         h(
           "p.line",

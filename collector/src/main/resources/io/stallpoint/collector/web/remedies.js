@@ -4,16 +4,16 @@ import { h } from "./dom.js";
 import { duration } from "./format.js";
 import { copyButton, fold, section, status } from "./parts.js";
 
-export function remediesSection({ remedies, wontHelp, safeRestart }) {
+export function remediesSection({ remedies, wontHelp, safeRestart }, title = "What to change") {
   if (remedies.length + wontHelp.length === 0) return null;
   const [best, ...others] = remedies;
   const dangerous = wontHelp.some((each) => each.losesData);
   return section(
-    "What to change",
+    title,
     null,
     best && h("div.remedy", h("p.lead", best.summary, " ", prediction(best)), details(best)),
     others.map((remedy, index) =>
-      fold(`remedy ${index}`, [remedy.summary, " ", prediction(remedy)], h("div.remedy", details(remedy))),
+      fold(`${title} ${index}`, [remedy.summary, " ", prediction(remedy)], h("div.remedy", details(remedy))),
     ),
     safeRestart.length > 0 &&
       fold(

@@ -101,6 +101,9 @@ final class Edits {
                         .setEndUs(at.applyAsLong(pause.getEndUs()))
                         .build())
             .toList(),
+        run.operators().stream()
+            .map(reading -> reading.toBuilder().setAtUs(at.applyAsLong(reading.getAtUs())).build())
+            .toList(),
         run.readings().stream()
             .map(v -> v.toBuilder().setAtUs(at.applyAsLong(v.getAtUs())).build())
             .toList());

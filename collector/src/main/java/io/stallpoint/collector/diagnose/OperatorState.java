@@ -1,0 +1,163 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.timeline.OperatorHistory;
+import io.stallpoint.collector.timeline.OperatorHistory.Point;
+import io.stallpoint.collector.timeline.OperatorHistory.Series;
+import io.stallpoint.collector.words.Units;
+import io.stallpoint.wire.SubtaskReading;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operator's state in its latest snapshots.
+ *
+ * @param reporting the subtasks that have state, and an agent to tell of it
+ * @param bytesPerHour null until there are enough snapshots
+ * @param multipliesBy set if each restore multiplies its union state
+ * @param rewrittenPercent of the SST bytes uploaded, at most this share was rewritten by compaction
+ */
+public record OperatorState(
+    String operator,
+    int parallelism,
+    int reporting,
+    long bytes,
+    long files,
+    @Nullable Long bytesPerHour,
+    boolean growing,
+    Largest largest,
+    long medianSubtaskBytes,
+    boolean skewed,
+    @Nullable Integer multipliesBy,
+    @Nullable Integer rewrittenPercent,
+    @Nullable RocksDbLoad rocksDb,
+    List<Level> size) {
+  /** Growth or skew of less than this costs nothing, in any job. */
+  private static final long NOTABLE_BYTES = 10_000_000;
+
+  private static final double GROWN_SHARE = 0.05;
+  private static final double GROWN_SHARE_OF_JOB = 0.01;
+
+  /** Uneven key groups and the phases of compaction account for up to twice. */
+  private static final int SKEW_FACTOR = 3;
+
+  private static final double SKEW_SHARE_OF_LARGEST = 0.1;
+
+  public record Largest(int subtask, String process, long bytes) {}
+
+  /** What an operator is measured against: the job's state, and its largest in one subtask. */
+  record Scale(long jobBytes, long subtaskBytes) {}
+
+  static Optional<OperatorState> of(OperatorHistory operator, Scale scale) {
+    List<Series> subtasks = operator.having(SubtaskReading::hasState);
+    if (subtasks.isEmpty()) {
+      return Optional.empty();
+    }
+    long bytes = Trends.sum(subtasks, OperatorState::sizeOf);
+    Optional<Growth> growth = Growth.of(subtasks);
+    double notableGrowth =
+        Math.max(
+            NOTABLE_BYTES, Math.max(GROWN_SHARE * bytes, GROWN_SHARE_OF_JOB * scale.jobBytes()));
+    Series largest = Collections.max(subtasks, Comparator.comparingLong(OperatorState::bytesOf));
+    long[] others =
+        subtasks.stream()
+            .filter(other -> other.subtask() != largest.subtask())
+            .mapToLong(OperatorState::bytesOf)
+            .sorted()
+            .toArray();
+    long median = others.length == 0 ? bytes : others[others.length / 2];
+    long lasting = lastingBytes(largest);
+    return Optional.of(
+        new OperatorState(
+            Blame.asTheUserNamedIt(operator.name()),
+            operator.vertex().getParallelism(),
+            subtasks.size(),
+            bytes,
+            Trends.sum(subtasks, figures -> figures.getState().getFiles()),
+            growth.map(Growth::bytesPerHour).orElse(null),
+            growth.filter(each -> each.isSteady() && each.bytes() >= notableGrowth).isPresent(),
+            new Largest(largest.subtask(), largest.witness().process(), bytesOf(largest)),
+            median,
+            lasting >= SKEW_FACTOR * median
+                && lasting - median >= NOTABLE_BYTES
+                && lasting >= SKEW_SHARE_OF_LARGEST * scale.subtaskBytes(),
+            multiplies(subtasks) ? operator.vertex().getParallelism() : null,
+            rewrittenPercent(subtasks),
+            RocksDbLoad.of(operator),
+            Trends.curve(subtasks, OperatorState::sizeOf)));
+  }
+
+  static long sizeOf(SubtaskReading figures) {
+    return figures.getState().getBytes();
+  }
+
+  private static long bytesOf(Series series) {
+    return sizeOf(series.now());
+  }
+
+  /** The smaller of the latest two snapshots, or 0 if there is only one. */
+  private static long lastingBytes(Series series) {
+    List<Point> snapshots = Growth.snapshots(series);
+    return snapshots.size() < 2
+        ? 0
+        : Math.min(bytesOf(series), sizeOf(snapshots.get(snapshots.size() - 2).figures()));
+  }
+
+  /**
+   * Every subtask gets all of a union state, and is meant to keep its own part. A single entry that
+   * all keep may be one shared value.
+   */
+  private static boolean multiplies(List<Series> subtasks) {
+    return subtasks.size() > 1
+        && subtasks.stream().allMatch(s -> s.now().getState().getKeptUnionEntries() > 1);
+  }
+
+  private static @Nullable Integer rewrittenPercent(List<Series> subtasks) {
+    double uploaded = 0;
+    double rewritten = 0;
+    for (Series series : subtasks) {
+      uploaded += Trends.rise(series.points(), figures -> figures.getState().getNewSstBytes());
+      rewritten += Trends.rise(series.points(), figures -> figures.getState().getRewrittenBytes());
+    }
+    return uploaded == 0 ? null : (int) Math.round(100 * rewritten / uploaded);
+  }
+
+  List<String> warnings() {
+    String name = Trends.quoted(operator);
+    List<String> warnings = new ArrayList<>();
+    if (growing && bytesPerHour != null) {
+      warnings.add(
+          "The state of %s keeps growing: it has %s, and gains %s an hour."
+              .formatted(name, Units.bytes(bytes), Units.bytes(bytesPerHour)));
+    }
+    if (skewed) {
+      warnings.add(
+          "The state of %s is skewed: subtask %d on %s has %s, and the median of the others is %s."
+              .formatted(
+                  name,
+                  largest.subtask(),
+                  largest.process(),
+                  Units.bytes(largest.bytes()),
+                  Units.bytes(medianSubtaskBytes)));
+    }
+    if (multipliesBy != null) {
+      warnings.add(
+          "The union state of %s multiplies by %s at each restore: every subtask was handed all of it, and kept all of it."
+              .formatted(name, Units.number(multipliesBy)));
+    }
+    if (rocksDb != null && rocksDb.stalling()) {
+      warnings.add(
+          "RocksDB stalls the writes of %s for up to %d%% of a subtask's time, until flushes and compaction catch up."
+              .formatted(name, rocksDb.writeStallPercent()));
+    }
+    if (rocksDb != null && rocksDb.missingCache()) {
+      warnings.add(
+          "RocksDB's block cache misses %d%% of the look-ups of %s."
+              .formatted(rocksDb.cacheMissPercent(), name));
+    }
+    return warnings;
+  }
+}

@@ -1,0 +1,69 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.timeline.OperatorHistory;
+import io.stallpoint.collector.timeline.Subtask;
+import io.stallpoint.collector.timeline.Timeline;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a job keeps up with its input, whatever its checkpoints do.
+ *
+ * @param summary null if it neither lags nor is back-pressured
+ * @param bottleneck who limits it
+ * @param limit what limits that one
+ */
+public record Throughput(
+    @Nullable String summary,
+    @Nullable Culprit bottleneck,
+    @Nullable Limit limit,
+    List<SourceLag> sources,
+    List<SinkFiles> sinks) {
+  static final Throughput UNKNOWN = new Throughput(null, null, null, List.of(), List.of());
+
+  static Throughput of(Timeline timeline, List<OperatorHistory> operators) {
+    long periodUs = timeline.periodUs(timeline.range()).orElse(timeline.intervalUs());
+    List<SourceLag> sources =
+        operators.stream().map(SourceLag::of).flatMap(Optional::stream).toList();
+    List<SinkFiles> sinks =
+        operators.stream().flatMap(each -> SinkFiles.of(each, periodUs).stream()).toList();
+    List<SourceLag> lagging = sources.stream().filter(SourceLag::lagging).toList();
+    Subtask subtask = Bottlenecks.find(timeline, lagging);
+    Culprit culprit = subtask == null ? null : Bottlenecks.blame(timeline, subtask);
+    Limit limit =
+        subtask == null || culprit == null
+            ? null
+            : Limit.of(timeline, subtask, culprit, sources, sinks);
+
+    List<String> sentences = new ArrayList<>();
+    lagging.stream()
+        .max(Comparator.comparing(source -> Objects.requireNonNull(source.pendingRecords())))
+        .ifPresent(worst -> sentences.add(worst.lagSentence()));
+    if (limit != null) {
+      if (lagging.isEmpty()) {
+        sentences.add("The job is under lasting BACKPRESSURE.");
+      }
+      sentences.add(limit.summary());
+    } else if (!lagging.isEmpty()) {
+      sentences.add("No task that an agent watches is saturated, so no bottleneck can be named.");
+    }
+    return new Throughput(
+        sentences.isEmpty() ? null : String.join(" ", sentences), culprit, limit, sources, sinks);
+  }
+
+  public boolean isLagging() {
+    return sources.stream().anyMatch(SourceLag::lagging);
+  }
+
+  List<String> warnings() {
+    return Stream.concat(
+            sources.stream().map(SourceLag::warning), sinks.stream().map(SinkFiles::warning))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+}

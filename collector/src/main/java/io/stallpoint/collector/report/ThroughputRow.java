@@ -1,0 +1,53 @@
+package io.stallpoint.collector.report;
+
+import io.stallpoint.collector.diagnose.Limit;
+import io.stallpoint.collector.diagnose.SinkFiles;
+import io.stallpoint.collector.diagnose.SourceLag;
+import io.stallpoint.collector.diagnose.Throughput;
+import io.stallpoint.collector.remedy.Setup;
+import io.stallpoint.collector.remedy.WorkloadRules;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's {@code throughput}, field for field as in JSON.
+ *
+ * @param summary set if it lags or is back-pressured
+ * @param limit what limits the job's bottleneck
+ */
+public record ThroughputRow(
+    boolean lagging,
+    @Nullable String summary,
+    @Nullable Limit limit,
+    List<SourceLag> sources,
+    List<SinkFiles> sinks,
+    List<Report.Remedy> remedies) {
+  /** Null if there is nothing to tell. */
+  static @Nullable ThroughputRow of(Throughput throughput, Setup setup) {
+    if (throughput.summary() == null
+        && throughput.sources().isEmpty()
+        && throughput.sinks().isEmpty()) {
+      return null;
+    }
+    return new ThroughputRow(
+        throughput.isLagging(),
+        throughput.summary(),
+        throughput.limit(),
+        throughput.sources(),
+        throughput.sinks(),
+        rows(WorkloadRules.forThroughput(throughput, setup)));
+  }
+
+  static List<Report.Remedy> rows(List<WorkloadRules.Change> changes) {
+    return changes.stream()
+        .map(
+            each ->
+                new Report.Remedy(
+                    each.summary(),
+                    each.tradeOff(),
+                    each.config().isEmpty() ? null : each.config(),
+                    null,
+                    null))
+        .toList();
+  }
+}

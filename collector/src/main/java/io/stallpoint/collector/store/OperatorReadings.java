@@ -1,0 +1,77 @@
+package io.stallpoint.collector.store;
+
+import io.stallpoint.wire.Reading;
+import java.util.ArrayList;
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Thins out a run's readings. Each stands on its own, so a report costs the same for any range, and
+ * old ones need no summing.
+ */
+final class OperatorReadings {
+  private static final int LATEST = 3;
+  private static final int SPREAD = 9;
+
+  private record Filed(long rowId, long sealedAtUs) {}
+
+  private OperatorReadings() {}
+
+  /** The range is on the agent's clock, and the result on the collector's. */
+  static List<Reading> of(Handle handle, long run, long fromUs, long untilUs, ClockOffset offset) {
+    List<Filed> all =
+        handle
+            .select(
+                """
+                SELECT rowid, sealed_at_us FROM operator_readings
+                WHERE run = ? AND sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us
+                """,
+                run,
+                fromUs,
+                untilUs)
+            .map((row, unused) -> new Filed(row.getLong(1), row.getLong(2)))
+            .list();
+    if (all.isEmpty()) {
+      return List.of();
+    }
+    return handle
+        .select(
+            """
+            SELECT body FROM operator_readings WHERE rowid IN (SELECT value FROM json_each(?))
+            ORDER BY sealed_at_us
+            """,
+            pick(all).toString())
+        .map((row, unused) -> Facts.parse(Reading.parser(), row.getBytes(1)))
+        .map(reading -> reading.toBuilder().setAtUs(offset.apply(reading.getAtUs())).build())
+        .list();
+  }
+
+  /** The first of each equal part of the time, and the latest few. */
+  private static List<Long> pick(List<Filed> all) {
+    long firstUs = all.get(0).sealedAtUs();
+    long partUs = (all.get(all.size() - 1).sealedAtUs() - firstUs) / SPREAD + 1;
+    List<Long> rowIds = new ArrayList<>();
+    long previousPart = -1;
+    for (int i = 0; i < all.size(); i++) {
+      long part = (all.get(i).sealedAtUs() - firstUs) / partUs;
+      if (part != previousPart || i >= all.size() - LATEST) {
+        rowIds.add(all.get(i).rowId());
+      }
+      previousPart = part;
+    }
+    return rowIds;
+  }
+
+  static void keepLast(Handle handle, long run, long startUs, long endUs) {
+    handle
+        .createUpdate(
+            """
+            DELETE FROM operator_readings WHERE run = :run AND sealed_at_us >= :start AND sealed_at_us <
+              (SELECT max(sealed_at_us) FROM operator_readings WHERE run = :run AND sealed_at_us <= :end)
+            """)
+        .bind("run", run)
+        .bind("start", startUs)
+        .bind("end", endUs)
+        .execute();
+  }
+}
