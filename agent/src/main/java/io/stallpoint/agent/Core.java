@@ -1,5 +1,7 @@
 package io.stallpoint.agent;
 
+import io.stallpoint.agent.relief.Relief;
+import org.jspecify.annotations.Nullable;
 import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
@@ -22,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 /** One run of the agent, from start to detach. The entry point calls it, by reflection. */
 public final class Core implements AutoCloseable {
   private final FlinkWatch flink;
+  private final @Nullable Relief relief;
   private final Transformer transformer;
   private final Shipper shipper;
   private final Thread shutdownHook;
@@ -35,6 +38,9 @@ public final class Core implements AutoCloseable {
     Core core = new Core(options, instrumentation, weaver, live);
     try {
       core.transformer.install();
+      if (core.relief != null) {
+        core.relief.start();
+      }
       core.flink.start();
       core.shipper.start();
       Runtime.getRuntime().addShutdownHook(core.shutdownHook);
@@ -58,6 +64,10 @@ public final class Core implements AutoCloseable {
     flink = new FlinkWatch(health, identity, thresholds);
     List<HookGroup> groups = new ArrayList<>(flink.groups());
     groups.addAll(storage.groups());
+    relief = options.relievesCleanup() ? new Relief(flink.cleanupLedger(), health) : null;
+    if (relief != null) {
+      groups.add(0, relief.group());
+    }
     List<FactSource> sources = new ArrayList<>(flink.sources());
     sources.addAll(storage.sources());
 
@@ -84,6 +94,9 @@ public final class Core implements AutoCloseable {
 
   @Override
   public void close() {
+    if (relief != null) {
+      relief.stop();
+    }
     transformer.uninstall();
     flink.stop();
     shipper.finish();

@@ -1,5 +1,6 @@
 package io.stallpoint.agent;
 
+import io.stallpoint.agent.jobmanager.CleanupLedger;
 import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.jobmanager.JobManagerWatch;
 import io.stallpoint.agent.record.FactSource;
@@ -17,12 +18,14 @@ public final class FlinkWatch {
   private final List<HookGroup> groups = new ArrayList<>();
   private final List<FactSource> sources = new ArrayList<>();
   private final Watcher watcher;
+  private final CleanupLedger cleanupLedger;
 
   public FlinkWatch(Health health, Identity identity, Thresholds thresholds) {
     Journal journal = new Journal(health);
     JobManagerWatch jobManager = new JobManagerWatch(journal, health, identity, thresholds);
     TaskManagerWatch taskManager = new TaskManagerWatch(journal, identity, thresholds);
     watcher = new Watcher(journal, health, identity, thresholds, taskManager::runningTasks);
+    cleanupLedger = jobManager.cleanupLedger();
     groups.addAll(jobManager.groups());
     groups.addAll(taskManager.groups());
     // Spans first: a checkpoint that is shipped as ended then has its acknowledgements beside it.
@@ -37,6 +40,10 @@ public final class FlinkWatch {
 
   public List<FactSource> sources() {
     return sources;
+  }
+
+  public CleanupLedger cleanupLedger() {
+    return cleanupLedger;
   }
 
   public void start() {

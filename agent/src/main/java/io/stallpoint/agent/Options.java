@@ -18,6 +18,7 @@ public final class Options {
   private String cluster = "default";
   private @Nullable Path tokenFile;
   private @Nullable Path spool;
+  private boolean relief;
   private final Set<String> disabled = new TreeSet<>();
 
   private Options() {}
@@ -69,6 +70,12 @@ public final class Options {
       case "spool":
         spool = Paths.get(value).toAbsolutePath();
         break;
+      case "relief":
+        if (!value.equals("cleanup")) {
+          throw new IllegalArgumentException("option 'relief' has one value: relief=cleanup");
+        }
+        relief = true;
+        break;
       case "disable":
         disabled.addAll(Arrays.asList(value.split("\\+", -1)));
         break;
@@ -76,7 +83,7 @@ public final class Options {
         throw new IllegalArgumentException(
             "unknown option '"
                 + name
-                + "'; the options are collector, cluster, tokenFile, spool and disable");
+                + "'; the options are collector, cluster, tokenFile, spool, relief and disable");
     }
   }
 
@@ -120,6 +127,10 @@ public final class Options {
 
   @Nullable Path spool() {
     return spool;
+  }
+
+  boolean relievesCleanup() {
+    return relief;
   }
 
   Set<String> disabled() {

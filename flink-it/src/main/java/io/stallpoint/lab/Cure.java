@@ -21,6 +21,9 @@ public final class Cure implements Callable<Integer> {
       description = "Take the remedy from a scenario's recording, if it has one.")
   private boolean recorded;
 
+  @Option(names = "--relief", description = "Apply the agent's relief, though a setting may rank first.")
+  private boolean relief;
+
   public static void main(String[] arguments) {
     Lab.execute(new Cure(), arguments);
   }
@@ -30,7 +33,7 @@ public final class Cure implements Callable<Integer> {
     boolean allHeld = true;
     System.out.println(Trial.HEADER);
     for (String name : names) {
-      Trial trial = Trial.run(name, recorded);
+      Trial trial = Trial.run(name, recorded, relief);
       System.out.println(trial.row());
       allHeld &= trial.misses().isEmpty();
     }

@@ -92,7 +92,7 @@ final class CleanupHooks implements HookGroup {
     return deletions.discard(jobOf(checkpoint), checkpoint.getCheckpointID(), 0);
   }
 
-  private static String jobOf(Checkpoint checkpoint) {
+  static String jobOf(Checkpoint checkpoint) {
     JobID job =
         checkpoint instanceof PendingCheckpoint
             ? ((PendingCheckpoint) checkpoint).getJobId()

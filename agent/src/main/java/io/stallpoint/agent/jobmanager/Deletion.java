@@ -1,5 +1,9 @@
 package io.stallpoint.agent.jobmanager;
 
+import io.stallpoint.agent.record.StorageTally.Sum;
+import io.stallpoint.agent.record.StorageTally;
+import io.stallpoint.wire.Relieved;
+import io.stallpoint.agent.jobmanager.CleanupLedger.Shift;
 import io.stallpoint.agent.record.Journal;
 import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.OpenSpan;
@@ -24,11 +28,14 @@ final class Deletion {
   private final int backlog;
   private final AtomicLong files = new AtomicLong();
   private final AtomicReference<Crew> crew = new AtomicReference<>(new Crew(0, 0, 0, queuedAtUs));
+  private final AtomicReference<@Nullable Relieved> relieved = new AtomicReference<>();
+  private final boolean burst;
   private volatile String pool = "";
   private volatile boolean parallel;
 
   Deletion(Journal journal, Stage stage, String job, long checkpoint, int backlog) {
     this.backlog = backlog;
+    burst = stage == Stage.SHARED_DISPOSAL;
     span =
         journal.open(
             stage, job, checkpoint, null, queued -> queued.detail(this::describe).setStartUs(0));
@@ -42,10 +49,10 @@ final class Deletion {
 
   /** The calling thread does the whole discard. Returns what to do when it has. */
   Runnable runSerially() {
-    Runnable work = tryWork(0);
+    Shift work = tryWork(0);
     return () -> {
       if (work != null) {
-        work.run();
+        work.close();
       }
       span.end(null);
     };
@@ -72,8 +79,8 @@ final class Deletion {
     files.addAndGet(more);
   }
 
-  /** The calling thread joins in. Returns what to do when it leaves, or null if this has closed. */
-  @Nullable Runnable tryWork(int moreFiles) {
+  /** The calling thread joins in. Null if this has closed. */
+  @Nullable Shift tryWork(int moreFiles) {
     long nowUs = Now.us();
     if (crew.updateAndGet(before -> before.change(1, nowUs)).isClosed()) {
       return null;
@@ -84,11 +91,29 @@ final class Deletion {
     }
     countFiles(moreFiles);
     Scope outer = span.scope(Purpose.CLEANUP).enter();
-    return () -> {
-      outer.enter();
-      long leftAtUs = Now.us();
-      crew.updateAndGet(before -> before.change(-1, leftAtUs));
+    return new Shift() {
+      @Override
+      public void book(Relieved done) {
+        addRelieved(done);
+      }
+
+      @Override
+      public void close() {
+        outer.enter();
+        long leftAtUs = Now.us();
+        crew.updateAndGet(before -> before.change(-1, leftAtUs));
+      }
     };
+  }
+
+  /** No hook sees a batch's files. Those of Flink's own calls are seen, but only in a discard. */
+  private void addRelieved(Relieved done) {
+    countFiles((int) (done.getBatchedFiles() + (burst ? CleanupLedger.singleFiles(done) : 0)));
+    StorageTally tally = Scope.current().tally();
+    if (tally != null) {
+      tally.add(Sum.FILES_DELETED, done.getBatchedFiles());
+    }
+    relieved.accumulateAndGet(done, CleanupLedger::sum);
   }
 
   boolean closeIfIdleForUs(long idleUs) {
@@ -102,16 +127,16 @@ final class Deletion {
 
   private void describe(Span.Builder described) {
     Crew now = Objects.requireNonNull(crew.get()).change(0, Now.us());
-    described
-        .setQueuedAtUs(queuedAtUs)
-        .setCleanup(
+    Cleanup.Builder cleanup =
             Cleanup.newBuilder()
                 .setPool(pool)
                 .setThreads(now.most)
                 .setBusyUs(now.busyUs)
                 .setFiles(files.get())
                 .setParallel(parallel)
-                .setBacklog(backlog));
+                .setBacklog(backlog);
+    Relieved done = relieved.get();
+    described.setQueuedAtUs(queuedAtUs).setCleanup(done == null ? cleanup : cleanup.setRelieved(done));
   }
 
   /** One value, so that the count of threads and their summed time change together. */

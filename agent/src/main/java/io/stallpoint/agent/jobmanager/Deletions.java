@@ -1,5 +1,6 @@
 package io.stallpoint.agent.jobmanager;
 
+import io.stallpoint.agent.jobmanager.CleanupLedger.Shift;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Journal;
 import io.stallpoint.agent.record.OpenSpan;
@@ -63,8 +64,18 @@ final class Deletions {
   /** A delete that is a task of its own. Returns what to do when it has ended. */
   Runnable delete(String path, String job, int files) {
     Deletion discard = parallelDiscardOf(path, job);
-    Runnable work = discard == null ? null : discard.tryWork(files);
-    String key = work == null ? Deletion.currentPool() + "/" + job : "";
+    Shift work = discard == null ? null : discard.tryWork(files);
+    return (work == null ? joinBurst(job, files) : work)::close;
+  }
+
+  @Nullable Deletion openDiscard(String job, long checkpoint) {
+    Deletion discard = discards.get(job + "/" + checkpoint);
+    return discard != null && discard.span.isOpen() ? discard : null;
+  }
+
+  Shift joinBurst(String job, int files) {
+    String key = Deletion.currentPool() + "/" + job;
+    Shift work = null;
     while (work == null) {
       Deletion burst = bursts.get(key);
       work = burst == null ? null : burst.tryWork(files);

@@ -33,6 +33,10 @@ public final class JobManagerWatch implements FactSource {
     return groups;
   }
 
+  public CleanupLedger cleanupLedger() {
+    return new CleanupLedger(jobs, deletions);
+  }
+
   @Override
   public void drainTo(Batch.Builder batch, boolean repeat) {
     deletions.closeIdleBursts();

@@ -83,6 +83,11 @@ final class Group {
   void turnOff(String reason) {
     mismatch = reason;
     off = true;
+    group.turnedOff();
+  }
+
+  @Nullable Class<?> advice() {
+    return group.advice();
   }
 
   void markWoven() {

@@ -1,5 +1,6 @@
 package io.stallpoint.agent.weave;
 
+import org.jspecify.annotations.Nullable;
 import io.stallpoint.agent.hook.Hook;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,8 +11,10 @@ final class Plan {
     final int hookId;
     final String method;
     final List<String> descriptors;
+    final @Nullable Class<?> ownAdvice;
 
-    Step(int hookId, String method, List<String> descriptors) {
+    Step(int hookId, String method, List<String> descriptors, @Nullable Class<?> ownAdvice) {
+      this.ownAdvice = ownAdvice;
       this.hookId = hookId;
       this.method = method;
       this.descriptors = descriptors;
@@ -26,8 +29,8 @@ final class Plan {
   }
 
   /** False if the class has no method for this hook. */
-  boolean add(int hookId, Hook hook) {
+  boolean add(int hookId, Hook hook, @Nullable Class<?> ownAdvice) {
     List<String> descriptors = shape.watchedBy(hook);
-    return !descriptors.isEmpty() && steps.add(new Step(hookId, hook.method(), descriptors));
+    return !descriptors.isEmpty() && steps.add(new Step(hookId, hook.method(), descriptors, ownAdvice));
   }
 }

@@ -132,7 +132,7 @@ public final class Transformer implements ClassFileTransformer {
       if (!admitted.contains(site.group) || !site.type.matches(shape.name)) {
         continue;
       }
-      if (plan.add(site.id, site.hook)) {
+      if (plan.add(site.id, site.hook, site.group.advice())) {
         planned.add(site.group);
       } else if (!site.hook.isOptional()) {
         // The class is not what its file promised, and others of its group may be woven already.

@@ -35,8 +35,8 @@ public final class Weaver {
     Shape shape = new Shape(Objects.requireNonNull(bytes));
     Hooks hooks = new Hooks();
     Plan plan = new Plan(shape);
-    plan.add(0, hooks.method(Hooks.class.getName(), "field"));
-    plan.add(0, hooks.method(Hooks.class.getName(), "<init>"));
+    plan.add(0, hooks.method(Hooks.class.getName(), "field"), null);
+    plan.add(0, hooks.method(Hooks.class.getName(), "<init>"), null);
     weaver.weave(bytes, loader, plan);
     return weaver;
   }
@@ -71,7 +71,7 @@ public final class Weaver {
   private static AsmVisitorWrapper adviceFor(List<Plan.Step> steps) {
     AsmVisitorWrapper.ForDeclaredMethods all = new AsmVisitorWrapper.ForDeclaredMethods();
     for (Plan.Step step : steps) {
-      Class<?> code =
+      Class<?> observing =
           step.method.equals("<init>")
               ? Advices.AfterConstructor.class
               : Advices.AroundMethod.class;
@@ -80,7 +80,7 @@ public final class Weaver {
               method ->
                   method.getInternalName().equals(step.method)
                       && step.descriptors.contains(method.getDescriptor()),
-              Advice.withCustomMapping().bind(Advices.HookId.class, step.hookId).to(code));
+              Advice.withCustomMapping().bind(Advices.HookId.class, step.hookId).to(step.ownAdvice == null ? observing : step.ownAdvice));
     }
     return all;
   }

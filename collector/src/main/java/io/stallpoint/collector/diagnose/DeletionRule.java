@@ -1,5 +1,6 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Step;
@@ -62,8 +63,10 @@ final class DeletionRule {
     StorageWork work = StorageWork.of(discards);
     boolean parallel = discards.stream().anyMatch(step -> step.span().getCleanup().getParallel());
     boolean throttled = work.contention() == Reason.THROTTLED;
-    Reason reason =
-        throttled ? Reason.THROTTLED : parallel ? Reason.POOL_SATURATED : Reason.SERIAL_CLEANUP;
+    Reason ofFlink = parallel ? Reason.POOL_SATURATED : Reason.SERIAL_CLEANUP;
+    // With relief neither one thread nor a pool of Flink's is at fault: the store is just slow.
+    boolean relieved = discards.stream().allMatch(step -> Relief.ran(step.span()));
+    Reason reason = throttled ? Reason.THROTTLED : relieved ? null : ofFlink;
     return Explanation.of(
         reason,
         jobManager,
@@ -78,7 +81,8 @@ final class DeletionRule {
         .flatMap(
             step ->
                 facts.cluster().cleanups().during(step.queueing()).stream()
-                    .filter(other -> other.overlapUs(step.queueing()) > 0))
+                    .filter(other -> Relief.ran(other.span()) == Relief.ran(step.span()) || step.span().getStartUs() == 0)
+.filter(other -> other.overlapUs(step.queueing()) > 0))
         .distinct()
         .toList();
   }
@@ -142,6 +146,10 @@ final class DeletionRule {
     String files = Units.count(cleanup.getFiles(), "file", "files");
     String each = Units.durationUs((double) cleanup.getBusyUs() / Math.max(1, cleanup.getFiles()));
     String total = Units.durationUs(typical.lengthUs());
+    if (Relief.ran(typical.span())) {
+      return "Even with relief, deleting "
+          + (typical.isOpen() ? "an old checkpoint has taken " + total + " so far" : files + " takes " + total);
+    }
     String delete = cleanup.getThreads() <= 1 ? " deletes " : " delete ";
     if (typical.isOpen()) {
       return threads

@@ -21,6 +21,7 @@ public record Advice(List<Remedy> remedies, List<WontHelp> wontHelp, List<String
       String summary,
       String tradeOff,
       Map<String, String> config,
+      Map<String, String> agentOptions,
       @Nullable Long predictedPeriodMs) {}
 
   /** A popular change that is useless here, or that loses data anywhere. */

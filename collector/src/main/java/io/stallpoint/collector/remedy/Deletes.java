@@ -1,5 +1,6 @@
 package io.stallpoint.collector.remedy;
 
+import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.wire.Cleanup;
 import io.stallpoint.wire.Span;
@@ -51,7 +52,8 @@ record Deletes(
             .filter(span -> span.hasCleanup() && situation.isRecent(span))
             .filter(
                 span -> !span.getJob().isEmpty() && !span.getJob().equals(situation.job().getId()))
-            .filter(span -> !isClusterPool(span) && span.getCleanup().getThreads() > 1)
+            .filter(span -> !isClusterPool(span) && !Relief.ran(span))
+.filter(span -> span.getCleanup().getThreads() > 1)
             .toList();
     timed.addAll(foreign);
     timed = timed.isEmpty() ? discards : timed;
@@ -67,7 +69,7 @@ record Deletes(
             ? situation.job().getIoPoolSize()
             : setup.settings().whole(Keys.JOBMANAGER_POOL).orElse((long) processors);
     boolean ownPool = discards.stream().anyMatch(Deletes::isClusterPool);
-    return new Deletes(
+    Deletes measured = new Deletes(
         ended.isEmpty() && !discards.isEmpty() ? Math.max(files, filesWritten + 1.0) : files,
         sum(bursts, Cleanup::getFiles) / Math.max(1, completed),
         Math.max(
@@ -79,6 +81,7 @@ record Deletes(
         ownPool,
         ownPool ? setup.settings().whole(Keys.CLUSTER_POOL).orElse(4L * processors) : ackThreads,
         ackThreads);
+    return ReliefRules.isAtWork(situation) ? ReliefRules.measure(situation, measured) : measured;
   }
 
   /** The key that sizes the pool that runs discards. */

@@ -20,15 +20,20 @@ final class DeletionRules {
 
   static void prescribe(Prescription p) {
     boolean throttled = p.situation.reason().equals("throttled");
-    if (throttled) {
+    boolean relieved = ReliefRules.isAtWork(p.situation);
+    if (relieved) {
+      p.wontHelp("More threads for cleanup", "Relief makes the deletes, outside Flink's pools.");
+    } else if (throttled) {
       p.wontHelp(
           "More threads for cleanup",
           "The store is refusing requests already. More at once are refused more often.");
     } else {
       moreThreads(p);
     }
-    FewerFiles.inline(p);
-    FewerFiles.merge(p);
+    if (!relieved || ReliefRules.paysForEachFile(p)) {
+      FewerFiles.inline(p);
+      FewerFiles.merge(p);
+    }
     if (throttled) {
       double share =
           StorageRules.shareWithout(
@@ -39,7 +44,12 @@ final class DeletionRules {
     } else if (!p.deletes.parallel()) {
       overlapDiscards(p);
     }
-    if (!p.setup.atLeast(1, 19)) {
+    // After the settings, so that one which does as well is preferred to an agent that acts.
+    // S3 counts each key of a batch, so batches are no way around throttling.
+    if (!throttled) {
+      ReliefRules.offer(p);
+    }
+    if (!relieved && !p.setup.atLeast(1, 19)) {
       upgrade(p);
     }
     if (p.deletes.foreignFiles() > p.deletes.files()) {
@@ -51,7 +61,7 @@ final class DeletionRules {
         "Write fewer state files. A checkpoint has %.0f, one for each stateful operator in each subtask, and each takes %s to delete. Lower the parallelism of operators that do not need it, or join their state."
             .formatted(p.deletes.files(), time(p.deletes.fileMs())),
         "A change to the job, restored from a checkpoint or savepoint.");
-    useless(p);
+    useless(p, relieved);
   }
 
   /** Parallel discards and shared files are one task for each file, so threads count. */
@@ -142,7 +152,7 @@ final class DeletionRules {
         "An upgrade, through a savepoint.");
   }
 
-  private static void useless(Prescription p) {
+  private static void useless(Prescription p, boolean relieved) {
     p.wontHelp(
         "Setting state.checkpoints.async-delete",
         "No Flink version has this key. Deletion is asynchronous already; it is the backlog that holds triggers.");
@@ -152,11 +162,12 @@ final class DeletionRules {
     p.wontHelp(
         "Changing " + Keys.RETENTION,
         "It applies only when the job ends. Subsumed checkpoints are deleted under every policy.");
-    if (!p.deletes.parallel() && !p.setup.atLeast(1, 19) && p.deletes.sharedFiles() == 0) {
+    boolean onlyDiscards = !relieved && p.deletes.sharedFiles() == 0;
+    if (!p.deletes.parallel() && !p.setup.atLeast(1, 19) && onlyDiscards) {
       p.wontHelp(
           "More threads or S3 connections alone",
           "This version discards a checkpoint on one thread, with one request at a time.");
-    } else if (p.deletes.sharedFiles() == 0) {
+    } else if (onlyDiscards) {
       p.wontHelp(
           "Raising " + (p.deletes.ownPool() ? Keys.JOBMANAGER_POOL : Keys.CLUSTER_POOL),
           "It is the wrong pool: these discards ran in the one that "

@@ -50,14 +50,24 @@ final class Prescription {
 
   /** A change of settings, with the job as it would then run. Keys go by their latest names. */
   void set(Map<String, ?> config, Replay after, String summary, String tradeOff) {
-    long afterMs = after.periodMs();
+    rank(remedy(config, after.periodMs(), summary, tradeOff));
+  }
+
+  /** A change of the agent's options. */
+  void setAgent(Map<String, String> options, Replay after, String summary, String tradeOff) {
+    Remedy priced = remedy(Map.of(), after.periodMs(), summary, tradeOff);
+    rank(new Remedy(summary, priced.tradeOff(), Map.of(), options, priced.predictedPeriodMs()));
+  }
+
+  private void rank(Remedy remedy) {
+    long afterMs = predictedMs(remedy);
     long beforeMs =
         Math.max(Objects.requireNonNullElse(situation.periodMs(), 0L), replay.periodMs());
     boolean worthwhile =
         replay.cycles().stream().noneMatch(Cycle::completed)
             || afterMs <= job.getIntervalMs()
             || afterMs <= (1 - WORTHWHILE) * beforeMs;
-    (worthwhile ? cures : lesser).add(remedy(config, afterMs, summary, tradeOff));
+    (worthwhile ? cures : lesser).add(remedy);
   }
 
   /** A change that only makes room for the stall. */
@@ -67,7 +77,7 @@ final class Prescription {
 
   /** Something to do whose effect the measurements cannot foretell. */
   void advise(String summary, String tradeOff) {
-    pointers.add(new Remedy(summary, tradeOff, Map.of(), null));
+    pointers.add(new Remedy(summary, tradeOff, Map.of(), Map.of(), null));
   }
 
   void wontHelp(String change, String why) {
@@ -137,7 +147,7 @@ final class Prescription {
     if (replay.cycles().stream().noneMatch(Cycle::completed)) {
       price.append(" No checkpoint has completed lately, so the prediction is a best case.");
     }
-    return new Remedy(summary, price.toString(), spelt, predictedMs);
+    return new Remedy(summary, price.toString(), spelt, Map.of(), predictedMs);
   }
 
   private static long predictedMs(Remedy remedy) {

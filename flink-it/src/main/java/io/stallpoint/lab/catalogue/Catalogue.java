@@ -17,7 +17,8 @@ public final class Catalogue {
             JobManagerStalls.all(),
             Breakdowns.all(),
             RealLife.all(),
-            QuietJobs.all())
+            RelievedJobs.all(),
+QuietJobs.all())
         .flatMap(List::stream)
         .toList();
   }

@@ -1,5 +1,6 @@
 package io.stallpoint.lab.catalogue;
 
+import static io.stallpoint.lab.s3.Operation.DELETE_OBJECTS;
 import static io.stallpoint.lab.cluster.Job.orders;
 import static io.stallpoint.lab.cluster.S3Plugin.HADOOP;
 import static io.stallpoint.lab.cluster.Setup.flink;
@@ -20,18 +21,10 @@ final class StorageStalls {
 
   static List<Scenario> all() {
     return List.of(
-        scenario("deletion", "One thread deletes each old checkpoint's 41 files, at 0.3 s a file")
-            .cluster(flink().zooKeeper().set("state.checkpoints.num-retained", 3))
-            .job(orders().with("ledgers", 8))
-            .fault(on(DELETE_OBJECT).delayMs(300))
-            .patienceSeconds(40)
-            .expect(stall("deletion", "serial-cleanup")),
-        scenario("crowded-pool", "Parallel deletes fill the two threads that also handle acks")
-            .cluster(flink().version("1.20.5").set("jobmanager.io-pool.size", 2))
-            .job(orders().with("ledgers", 8))
-            .fault(on(DELETE_OBJECT).delayMs(600))
-            .patienceSeconds(35)
-            .expect(stall("deletion", "pool-saturated")),
+        deletion(scenario("deletion", "One thread deletes each old checkpoint's 41 files, at 0.3 s a file"))
+.expect(stall("deletion", "serial-cleanup")),
+        crowdedPool(scenario("crowded-pool", "Parallel deletes fill the two threads that also handle acks"))
+.expect(stall("deletion", "pool-saturated")),
         scenario("throttled-deletes", "S3 refuses each delete once with 503 SlowDown")
             .job(orders().with("ledgers", 6))
             .fault(on(DELETE_OBJECT).refuseAttempts(1, SLOW_DOWN))
@@ -58,5 +51,21 @@ final class StorageStalls {
             .job(orders().parallelism(1).with("ledgers", 119))
             .fault(on(PUT_OBJECT).at(STATE).delayMs(30))
             .expect(stall("upload", "many-files")));
+  }
+
+  static Scenario deletion(Scenario named) {
+    return named
+            .cluster(flink().zooKeeper().set("state.checkpoints.num-retained", 3))
+            .job(orders().with("ledgers", 8))
+            .fault(on(DELETE_OBJECT, DELETE_OBJECTS).delayMs(300))
+            .patienceSeconds(40);
+  }
+
+  static Scenario crowdedPool(Scenario named) {
+    return named
+            .cluster(flink().version("1.20.5").set("jobmanager.io-pool.size", 2))
+            .job(orders().with("ledgers", 8))
+            .fault(on(DELETE_OBJECT, DELETE_OBJECTS).delayMs(600))
+            .patienceSeconds(35);
   }
 }

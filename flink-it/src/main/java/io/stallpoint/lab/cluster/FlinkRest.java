@@ -100,10 +100,16 @@ public final class FlinkRest {
 
   public void cancel(String jobId) throws IOException, InterruptedException {
     api.send("PATCH", "/jobs/" + jobId, Map.of());
-    poll(
-        "the end of the job",
-        () -> api.get("/jobs/" + jobId).path("state").asText(),
-        "CANCELED"::equals);
+    awaitState(jobId, "CANCELED");
+  }
+
+  public void awaitState(String jobId, String state) {
+    poll("a job that is " + state, () -> api.get("/jobs/" + jobId).path("state").asText(), state::equals);
+  }
+
+  /** The path of the checkpoint or savepoint that the job last restored. */
+  public String restoredFrom(String jobId) throws IOException, InterruptedException {
+    return api.get("/jobs/" + jobId + "/checkpoints").at("/latest/restored/external_path").asText();
   }
 
   private String awaitSavepoint(String jobId, JsonNode accepted) throws IOException {

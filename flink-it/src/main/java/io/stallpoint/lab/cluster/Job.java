@@ -58,6 +58,12 @@ public final class Job {
     return this;
   }
 
+  /** Another job of the same jar. */
+  public Job mainClass(String name) {
+    request.put("entryClass", name);
+    return this;
+  }
+
   public Job restoredFrom(String savepoint) {
     request.put("savepointPath", savepoint);
     return this;

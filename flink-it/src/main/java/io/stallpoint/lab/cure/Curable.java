@@ -1,5 +1,6 @@
 package io.stallpoint.lab.cure;
 
+import static io.stallpoint.lab.s3.Operation.DELETE_OBJECTS;
 import static io.stallpoint.lab.cluster.Job.orders;
 import static io.stallpoint.lab.cluster.Setup.flink;
 import static io.stallpoint.lab.s3.Fault.on;
@@ -50,7 +51,7 @@ public final class Curable {
     return scenario(name, "Deletes are slow, and most files are too large to inline")
         .cluster(flink().intervalSeconds(intervalSeconds).inlineBelow("20kb"))
         .job(orders().parallelism(1).with("ledgers", 6).with("ledgerKb", 1100))
-        .fault(on(DELETE_OBJECT).delayMs(deleteMs))
+        .fault(on(DELETE_OBJECT, DELETE_OBJECTS).delayMs(deleteMs))
         .patienceSeconds(50)
         .expect(stall("deletion"));
   }

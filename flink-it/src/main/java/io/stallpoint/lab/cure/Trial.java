@@ -2,6 +2,8 @@ package io.stallpoint.lab.cure;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.stallpoint.lab.scenario.Run;
 import io.stallpoint.lab.scenario.Scenario;
@@ -20,6 +22,7 @@ import java.util.TreeMap;
 public record Trial(
     String scenario,
     Map<String, String> config,
+    Map<String, String> agentOptions,
     long intervalMs,
     double beforeMs,
     double predictedMs,
@@ -34,22 +37,30 @@ public record Trial(
   private static final int LEAST_GAPS = 4;
 
   public static Trial run(String name, boolean preferRecording) throws Exception {
+    return run(name, preferRecording, false);
+  }
+
+  /** With {@code ofTheAgent}, the first of those remedies that are options of the agent. */
+  public static Trial run(String name, boolean preferRecording, boolean ofTheAgent) throws Exception {
     Before before = Before.of(name, preferRecording);
     JsonNode job = before.job();
-    JsonNode remedy = job.at("/verdict/remedies/0");
+    JsonNode remedy = job.at("/verdict/remedies").valueStream().filter(each -> !ofTheAgent || each.has("agentOptions")).findFirst().orElse(MissingNode.getInstance());
+    Map<String, String> options = new TreeMap<>();
+    remedy.path("agentOptions").forEachEntry((key, value) -> options.put(key, value.asText()));
     Map<String, String> config = new TreeMap<>();
     remedy.path("config").forEachEntry((key, value) -> config.put(key, value.asText()));
     return new Trial(
         name,
         config,
+        options,
         job.path("intervalMs").asLong(),
         before.periodMs(),
         remedy.path("predictedPeriodMs").asDouble(Double.NaN),
-        config.isEmpty() ? Double.NaN : periodWith(Curable.named(name), config));
+        config.isEmpty() && options.isEmpty() ? Double.NaN : periodWith(Curable.named(name), config, options));
   }
 
   public List<String> misses() {
-    if (config.isEmpty()) {
+    if (config.isEmpty() && agentOptions.isEmpty()) {
       return List.of("the first remedy is no setting");
     }
     List<String> misses = new ArrayList<>();
@@ -67,8 +78,8 @@ public record Trial(
     return "| %s | %s | %s | %s | %s | %s |"
         .formatted(
             scenario,
-            config.entrySet().stream()
-                .map(each -> "`" + each.getKey() + ": " + each.getValue() + "`")
+            Stream.concat(config.entrySet().stream()
+                .map(each -> "`" + each.getKey() + ": " + each.getValue() + "`"), agentOptions.entrySet().stream().map(each -> "`" + each + "`"))
                 .collect(joining(", ")),
             seconds(beforeMs),
             seconds(predictedMs),
@@ -76,7 +87,8 @@ public record Trial(
             misses().isEmpty() ? "holds" : "**miss**: " + String.join(", ", misses()));
   }
 
-  private static double periodWith(Scenario scenario, Map<String, String> config) throws Exception {
+  private static double periodWith(Scenario scenario, Map<String, String> config, Map<String, String> options) throws Exception {
+    options.forEach(scenario.setup()::agentOption);
     config.forEach(scenario.setup()::set);
     String maxConcurrent =
         config.getOrDefault("execution.checkpointing.max-concurrent-checkpoints", "1");

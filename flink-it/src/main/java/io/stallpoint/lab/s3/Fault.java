@@ -30,6 +30,7 @@ public final class Fault {
   private @Nullable Refusal refusal;
   private int refusedPercent;
   private int refusedAttempts;
+  private boolean inBatches;
 
   private Fault(Set<Operation> operations) {
     this.operations = operations;
@@ -68,6 +69,16 @@ public final class Fault {
     this.refusal = refusal;
     refusedAttempts = attempts;
     return this;
+  }
+
+  /** A refusal of DeleteObject then also holds for each such key within a DeleteObjects. */
+  public Fault inBatchesToo() {
+    inBatches = true;
+    return this;
+  }
+
+  boolean reachesIntoBatches() {
+    return inBatches;
   }
 
   boolean appliesTo(Operation operation, String key) {

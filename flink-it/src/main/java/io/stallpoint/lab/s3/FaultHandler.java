@@ -2,6 +2,7 @@ package io.stallpoint.lab.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.function.Consumer;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -25,8 +26,10 @@ final class FaultHandler extends HandlerWrapper {
   final Map<String, Long> counts = new ConcurrentSkipListMap<>();
 
   private final ToLongFunction<String> objectBytes;
+  private final Consumer<String> delete;
 
-  FaultHandler(ToLongFunction<String> objectBytes) {
+  FaultHandler(ToLongFunction<String> objectBytes, Consumer<String> delete) {
+    this.delete = delete;
     this.objectBytes = objectBytes;
   }
 
@@ -57,6 +60,11 @@ final class FaultHandler extends HandlerWrapper {
         refuse(base, refusal.get());
         return;
       }
+    }
+    List<Fault> byKey = faults.stream().filter(Fault::reachesIntoBatches).toList();
+    if (operation == Operation.DELETE_OBJECTS && !byKey.isEmpty()) {
+      BatchFaults.answer(base, byKey, delete);
+      return;
     }
     super.handle(path, base, request, response);
   }

@@ -1,5 +1,12 @@
 package io.stallpoint.lab.s3;
 
+import com.google.common.io.ByteSource;
+import org.jclouds.blobstore.options.ListContainerOptions;
+import org.jclouds.blobstore.BlobStore;
+import java.io.InputStream;
+import java.io.IOException;
+import java.util.TreeSet;
+import java.util.SortedSet;
 import java.lang.reflect.Field;
 import java.net.URI;
 import java.util.List;
@@ -25,7 +32,7 @@ public final class S3Server implements AutoCloseable {
       ContextBuilder.newBuilder(new TransientApiMetadata())
           .modules(List.of(new SLF4JLoggingModule()))
           .build(BlobStoreContext.class);
-  private final FaultHandler handler = new FaultHandler(this::sizeOf);
+  private final FaultHandler handler = new FaultHandler(this::sizeOf, key -> objects.getBlobStore().removeBlob(BUCKET, key));
   private final S3Proxy proxy;
 
   public S3Server() throws Exception {
@@ -64,6 +71,25 @@ public final class S3Server implements AutoCloseable {
   /** The requests that have arrived, refused ones included, by S3's name for the operation. */
   public Map<String, Long> counts() {
     return new TreeMap<>(handler.counts);
+  }
+
+  /** Every object's key. Like {@link #get} and {@link #put}, it is no request. */
+  public SortedSet<String> keys() {
+    SortedSet<String> keys = new TreeSet<>();
+    ListContainerOptions all = ListContainerOptions.Builder.recursive().maxResults(Integer.MAX_VALUE);
+    objects.getBlobStore().list(BUCKET, all).forEach(object -> keys.add(object.getName()));
+    return keys;
+  }
+
+  public byte[] get(String key) throws IOException {
+    try (InputStream in = objects.getBlobStore().getBlob(BUCKET, key).getPayload().openStream()) {
+      return in.readAllBytes();
+    }
+  }
+
+  public void put(String key, byte[] bytes) {
+    BlobStore store = objects.getBlobStore();
+    store.putBlob(BUCKET, store.blobBuilder(key).payload(ByteSource.wrap(bytes)).contentLength(bytes.length).contentType("application/octet-stream").build());
   }
 
   private long sizeOf(String key) {

@@ -1,0 +1,73 @@
+package com.acme;
+
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.state.FunctionInitializationContext;
+import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * Counts 0, 1, 2 and so on, by their remainder. Each number tells what its tally must be, so the
+ * job fails within a moment of restoring the wrong state.
+ */
+public final class TallyJob {
+  private TallyJob() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Options options = new Options(arguments);
+    int keys = options.number("keys", 32);
+    StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
+    flink
+        .fromSequence(0, Long.MAX_VALUE / 2)
+        .setParallelism(1)
+        .uid("numbers")
+        .map(TallyJob::slowly, Types.LONG)
+        .setParallelism(1)
+        .uid("pace")
+        .keyBy(number -> number % keys, Types.LONG)
+        .map(new Tally(keys))
+        .uid("tally");
+    flink.setBufferTimeout(10);
+    flink.execute(options.text("name"));
+  }
+
+  private static Long slowly(Long number) throws InterruptedException {
+    Thread.sleep(10);
+    return number;
+  }
+
+  @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
+  private static final class Tally extends RichMapFunction<Long, Long>
+      implements CheckpointedFunction {
+    private static final long serialVersionUID = 1;
+
+    private final int keys;
+    private transient ValueState<Long> tally;
+
+    Tally(int keys) {
+      this.keys = keys;
+    }
+
+    @Override
+    public void initializeState(FunctionInitializationContext context) {
+      tally = context.getKeyedStateStore().getState(new ValueStateDescriptor<>("n", Types.LONG));
+    }
+
+    @Override
+    public void snapshotState(FunctionSnapshotContext context) {}
+
+    @Override
+    public Long map(Long number) throws Exception {
+      Long stored = tally.value();
+      long seen = stored == null ? 0 : stored;
+      if (seen != number / keys) {
+        throw new IllegalStateException("The tally before " + number + " is " + seen);
+      }
+      tally.update(seen + 1);
+      return number;
+    }
+  }
+}
