@@ -55,6 +55,9 @@ public final class OrdersJob {
     if (options.has("cacheEntries")) {
       orders = append(orders, "cache", new Cache(options));
     }
+    if (options.has("leakMb") || options.has("spillMb")) {
+      orders = append(orders, "sessions", new Sessions(options));
+    }
     if (options.has("exportMs")) {
       orders = append(orders, "export", new Export(options));
     }

@@ -1,12 +1,11 @@
 package io.stallpoint.agent;
 
-import io.stallpoint.agent.relief.Relief;
-import org.jspecify.annotations.Nullable;
 import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
 import io.stallpoint.agent.record.Thresholds;
+import io.stallpoint.agent.relief.Relief;
 import io.stallpoint.agent.ship.ContextSource;
 import io.stallpoint.agent.ship.Daemons;
 import io.stallpoint.agent.ship.Shipper;
@@ -20,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One run of the agent, from start to detach. The entry point calls it, by reflection. */
 public final class Core implements AutoCloseable {

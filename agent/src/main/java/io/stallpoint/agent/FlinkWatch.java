@@ -1,8 +1,9 @@
 package io.stallpoint.agent;
 
-import io.stallpoint.agent.jobmanager.CleanupLedger;
 import io.stallpoint.agent.hook.HookGroup;
+import io.stallpoint.agent.jobmanager.CleanupLedger;
 import io.stallpoint.agent.jobmanager.JobManagerWatch;
+import io.stallpoint.agent.operators.OperatorWatch;
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
@@ -28,10 +29,13 @@ public final class FlinkWatch {
     cleanupLedger = jobManager.cleanupLedger();
     groups.addAll(jobManager.groups());
     groups.addAll(taskManager.groups());
+    OperatorWatch operators = new OperatorWatch(taskManager::runningTasks, health);
+    groups.addAll(operators.groups());
     // Spans first: a checkpoint that is shipped as ended then has its acknowledgements beside it.
     sources.add(journal);
     sources.add(jobManager);
     sources.addAll(watcher.sources());
+    sources.add(operators);
   }
 
   public List<HookGroup> groups() {

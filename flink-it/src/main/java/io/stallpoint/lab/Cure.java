@@ -21,7 +21,9 @@ public final class Cure implements Callable<Integer> {
       description = "Take the remedy from a scenario's recording, if it has one.")
   private boolean recorded;
 
-  @Option(names = "--relief", description = "Apply the agent's relief, though a setting may rank first.")
+  @Option(
+      names = "--relief",
+      description = "Apply the agent's relief, though a setting may rank first.")
   private boolean relief;
 
   public static void main(String[] arguments) {

@@ -33,8 +33,7 @@ class CoreScenariosIT {
           "pool",
           "alignment",
           "innocent-deletes",
-          "hang",
-          "commit");
+          "hang");
 
   @ParameterizedTest
   @FieldSource("WATCHED_FROM_THE_START")

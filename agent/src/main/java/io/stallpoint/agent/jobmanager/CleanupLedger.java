@@ -34,7 +34,10 @@ public final class CleanupLedger {
   }
 
   static long singleFiles(Relieved done) {
-    return done.getOtherStorageFiles() + done.getUncertainFiles() + done.getRefusedFiles() + done.getMarkerFiles();
+    return done.getOtherStorageFiles()
+        + done.getUncertainFiles()
+        + done.getRefusedFiles()
+        + done.getMarkerFiles();
   }
 
   static @Nullable Relieved sum(@Nullable Relieved a, @Nullable Relieved b) {

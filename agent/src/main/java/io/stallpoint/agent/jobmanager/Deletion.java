@@ -1,15 +1,15 @@
 package io.stallpoint.agent.jobmanager;
 
-import io.stallpoint.agent.record.StorageTally.Sum;
-import io.stallpoint.agent.record.StorageTally;
-import io.stallpoint.wire.Relieved;
 import io.stallpoint.agent.jobmanager.CleanupLedger.Shift;
 import io.stallpoint.agent.record.Journal;
 import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.agent.record.Scope;
+import io.stallpoint.agent.record.StorageTally;
+import io.stallpoint.agent.record.StorageTally.Sum;
 import io.stallpoint.wire.Cleanup;
 import io.stallpoint.wire.Purpose;
+import io.stallpoint.wire.Relieved;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import java.util.Objects;
@@ -128,15 +128,17 @@ final class Deletion {
   private void describe(Span.Builder described) {
     Crew now = Objects.requireNonNull(crew.get()).change(0, Now.us());
     Cleanup.Builder cleanup =
-            Cleanup.newBuilder()
-                .setPool(pool)
-                .setThreads(now.most)
-                .setBusyUs(now.busyUs)
-                .setFiles(files.get())
-                .setParallel(parallel)
-                .setBacklog(backlog);
+        Cleanup.newBuilder()
+            .setPool(pool)
+            .setThreads(now.most)
+            .setBusyUs(now.busyUs)
+            .setFiles(files.get())
+            .setParallel(parallel)
+            .setBacklog(backlog);
     Relieved done = relieved.get();
-    described.setQueuedAtUs(queuedAtUs).setCleanup(done == null ? cleanup : cleanup.setRelieved(done));
+    described
+        .setQueuedAtUs(queuedAtUs)
+        .setCleanup(done == null ? cleanup : cleanup.setRelieved(done));
   }
 
   /** One value, so that the count of threads and their summed time change together. */

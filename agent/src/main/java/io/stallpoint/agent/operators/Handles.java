@@ -25,6 +25,8 @@ final class Handles {
 
   private final Member<Object> sharedFiles;
   private final Member<Object> privateFiles;
+  private final Member<StateObject> metadata;
+  private final Member<StateObject> earlyMetadata;
   private final Member<String> localPath;
   private final Member<StateObject> handle;
 
@@ -32,6 +34,8 @@ final class Handles {
     String incremental = STATE + "IncrementalRemoteKeyedStateHandle";
     sharedFiles = hooks.getter(incremental, "getSharedState", Object.class);
     privateFiles = hooks.getter(incremental, "getPrivateState", Object.class);
+    metadata = hooks.getter(incremental, "getMetaDataStateHandle", StateObject.class).optional();
+    earlyMetadata = hooks.getter(incremental, "getMetaStateHandle", StateObject.class).optional();
     String pair = STATE + "IncrementalKeyedStateHandle$HandleAndLocalPath";
     localPath = hooks.getter(pair, "getLocalPath", String.class).optional();
     handle = hooks.getter(pair, "getHandle", StateObject.class).optional();
@@ -112,7 +116,8 @@ final class Handles {
     if (!(part instanceof IncrementalRemoteKeyedStateHandle)) {
       return isInline(part) ? 0 : 1;
     }
-    int[] files = {filesOf(((IncrementalRemoteKeyedStateHandle) part).getMetaStateHandle())};
+    StateObject described = metadata.orNull(part);
+    int[] files = {filesOf(described != null ? described : earlyMetadata.of(part))};
     forEach(sharedFiles.of(part), (name, file) -> files[0] += filesOf(file));
     forEach(privateFiles.of(part), (name, file) -> files[0] += filesOf(file));
     return files[0];

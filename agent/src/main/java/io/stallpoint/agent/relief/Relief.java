@@ -1,15 +1,15 @@
 package io.stallpoint.agent.relief;
 
-import org.apache.flink.runtime.checkpoint.Checkpoint;
-import org.apache.flink.core.fs.Path;
-import io.stallpoint.wire.Relieved;
-import io.stallpoint.agent.jobmanager.CleanupLedger.Shift;
-import org.jspecify.annotations.Nullable;
 import io.stallpoint.agent.boot.Detour;
 import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.jobmanager.CleanupLedger;
+import io.stallpoint.agent.jobmanager.CleanupLedger.Shift;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.ship.Daemons;
+import io.stallpoint.wire.Relieved;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.runtime.checkpoint.Checkpoint;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Relief from start to detach. Its threads are never shut down: they end when they are idle, so a
@@ -21,14 +21,16 @@ public final class Relief {
   private final Thread shutdownHook = Daemons.named("relief-shutdown", backlog::closeAndAwait);
 
   public Relief(CleanupLedger ledger, Health health) {
-    Eraser eraser = new Eraser((discarded, file) -> join(ledger, health, discarded, file), new Stores()::of);
+    Eraser eraser =
+        new Eraser((discarded, file) -> join(ledger, health, discarded, file), new Stores()::of);
     hooks =
         new ReliefHooks(
             backlog, new Discards(backlog, eraser), new SharedFiles(backlog, eraser), health);
   }
 
   /** A fault in the bookkeeping must not cost a delete. */
-  private static Shift join(CleanupLedger ledger, Health health, @Nullable Checkpoint discarded, Path file) {
+  private static Shift join(
+      CleanupLedger ledger, Health health, @Nullable Checkpoint discarded, Path file) {
     try {
       return ledger.join(discarded, file);
     } catch (RuntimeException | LinkageError e) {

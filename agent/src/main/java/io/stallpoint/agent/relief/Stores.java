@@ -3,7 +3,6 @@ package io.stallpoint.agent.relief;
 import java.io.IOException;
 import java.net.URI;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.apache.flink.core.fs.FileSystem;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,7 @@ final class Stores {
   private static final int MAX_STORES = 16;
   private static final String CORE = "org.apache.flink.core.fs.";
 
-  private final Map<FileSystem, Store> known = new IdentityHashMap<>();
+  private final IdentityHashMap<FileSystem, Store> known = new IdentityHashMap<>();
   private final Store others = new Store(null);
 
   Store of(URI file) {

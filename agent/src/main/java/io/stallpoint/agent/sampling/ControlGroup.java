@@ -1,21 +1,23 @@
 package io.stallpoint.agent.sampling;
 
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.stallpoint.wire.ContainerMemory;
 import io.stallpoint.wire.CpuLimit;
-import java.nio.file.Files;
-import java.io.UncheckedIOException;
 import java.io.File;
 import java.io.IOException;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Optional;
-import java.util.ArrayList;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The limits that Linux's control groups, of version 1 or 2, put on this process. Elsewhere, and
  * where the files cannot be read, there are none. Only the shipper's thread calls it: the kernel
@@ -27,7 +29,8 @@ final class ControlGroup {
 
   private final File root;
   private List<String> memberships = Collections.emptyList();
-  // The process's own group and those above it. The tightest limit among them is the one that bites.
+  // The process's own group and those above it. The tightest limit among them is the one that
+  // bites.
   private List<File> cpuGroups = Collections.emptyList();
   private List<File> memoryGroups = Collections.emptyList();
 
@@ -40,7 +43,8 @@ final class ControlGroup {
     return cpuGroups.stream()
         .map(ControlGroup::cpuOf)
         .filter(limit -> limit.getQuotaUs() > 0 && limit.getPeriodUs() > 0)
-        .min(Comparator.comparingDouble(limit -> (double) limit.getQuotaUs() / limit.getPeriodUs()));
+        .min(
+            Comparator.comparingDouble(limit -> (double) limit.getQuotaUs() / limit.getPeriodUs()));
   }
 
   Optional<ContainerMemory> memory() {

@@ -1,24 +1,25 @@
 package io.stallpoint.agent.sampling;
 
+import io.stallpoint.agent.record.Health;
+import io.stallpoint.agent.record.Identity;
 import io.stallpoint.agent.record.Now;
-import java.util.regex.Pattern;
-import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Disk;
-import java.nio.file.Path;
-import java.nio.file.Files;
+import io.stallpoint.wire.Role;
 import java.io.File;
 import java.io.IOException;
-import java.util.stream.Stream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
-import io.stallpoint.agent.record.Health;
-import io.stallpoint.agent.record.Identity;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /**
  * How full the local disks are that Flink writes to. A failing disk can hold a question about it
  * for ever, so this has a thread of its own, and nobody waits for that.

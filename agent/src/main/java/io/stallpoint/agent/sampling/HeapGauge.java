@@ -2,11 +2,12 @@ package io.stallpoint.agent.sampling;
 
 import io.stallpoint.wire.OldGeneration;
 import io.stallpoint.wire.Vitals;
-import java.util.stream.Stream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
-import java.lang.management.MemoryPoolMXBean;
-import java.lang.management.ManagementFactory;
+import java.util.stream.Stream;
+
 /** Reads what the garbage collector has already counted. It never asks for a collection. */
 final class HeapGauge {
   private HeapGauge() {}
@@ -37,7 +38,6 @@ final class HeapGauge {
     return OldGeneration.newBuilder()
         .setUsedBytes(now.getUsed())
         .setAfterGcBytes(afterGc.getUsed())
-        .setMaxBytes(now.getMax() > 0 ? now.getMax() : Runtime.getRuntime().maxMemory())
-        .setG1(pool.getName().startsWith("G1"));
+        .setMaxBytes(now.getMax() > 0 ? now.getMax() : Runtime.getRuntime().maxMemory());
   }
 }

@@ -4,12 +4,8 @@ import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Now;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Pause;
-import io.stallpoint.wire.Vitals;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryPoolMXBean;
-import java.lang.management.MemoryType;
-import java.lang.management.MemoryUsage;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -71,5 +67,4 @@ final class JvmMeter implements FactSource {
     }
     return totalMs * 1000;
   }
-
 }

@@ -1,14 +1,15 @@
 package io.stallpoint.agent.sampling;
 
+import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Now;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Disk;
 import io.stallpoint.wire.OldGeneration;
 import io.stallpoint.wire.Vitals;
+import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import java.util.List;
-import io.stallpoint.agent.record.FactSource;
+
 /**
  * Sends the process's vitals every few seconds, and at once when one moves towards its limit, so
  * that the last ones of a process that dies are recent. Only the shipper's thread calls it.
@@ -55,7 +56,8 @@ final class VitalsMeter implements FactSource {
   }
 
   private static boolean fills(Disk before, Disk now) {
-    return fills(before.getUsedBytes(), now.getUsedBytes(), now.getUsedBytes() + now.getFreeBytes());
+    return fills(
+        before.getUsedBytes(), now.getUsedBytes(), now.getUsedBytes() + now.getFreeBytes());
   }
 
   private static boolean fills(long beforeBytes, long nowBytes, long limitBytes) {

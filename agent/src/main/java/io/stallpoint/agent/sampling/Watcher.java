@@ -1,6 +1,5 @@
 package io.stallpoint.agent.sampling;
 
-import java.io.File;
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
@@ -9,6 +8,7 @@ import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.Thresholds;
 import io.stallpoint.agent.taskmanager.WatchedTask;
 import io.stallpoint.wire.Role;
+import java.io.File;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;

@@ -1,16 +1,20 @@
 package io.stallpoint.agent.ship;
 
 import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Disk;
 import io.stallpoint.wire.Failure;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.KeyPrefix;
 import io.stallpoint.wire.OperatorReading;
 import io.stallpoint.wire.OperatorTime;
 import io.stallpoint.wire.Reading;
+import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
 import io.stallpoint.wire.Thrown;
 import io.stallpoint.wire.Vertex;
+import io.stallpoint.wire.Vitals;
 
 /** Passes every text in a batch that users or servers wrote through {@link Secrets}. */
 final class BatchScrubber {
@@ -26,9 +30,34 @@ final class BatchScrubber {
     for (int i = 0; i < batch.getStacksCount(); i++) {
       batch.setStacks(i, scrub(batch.getStacks(i), secrets));
     }
+    for (int i = 0; i < batch.getRequestsCount(); i++) {
+      batch.setRequests(i, scrub(batch.getRequests(i), secrets));
+    }
+    if (batch.hasVitals()) {
+      batch.setVitals(scrub(batch.getVitals(), secrets));
+    }
     if (batch.hasReading()) {
       batch.setReading(scrub(batch.getReading(), secrets));
     }
+  }
+
+  private static Requests.Builder scrub(Requests requests, Secrets secrets) {
+    Requests.Builder clean = requests.toBuilder();
+    for (int i = 0; i < requests.getPrefixesCount(); i++) {
+      KeyPrefix prefix = requests.getPrefixes(i);
+      clean.setPrefixes(
+          i, prefix.toBuilder().setPrefix(secrets.removeFromName(prefix.getPrefix())));
+    }
+    return clean;
+  }
+
+  private static Vitals.Builder scrub(Vitals vitals, Secrets secrets) {
+    Vitals.Builder clean = vitals.toBuilder();
+    for (int i = 0; i < vitals.getDisksCount(); i++) {
+      Disk disk = vitals.getDisks(i);
+      clean.setDisks(i, disk.toBuilder().setMount(secrets.removeFromName(disk.getMount())));
+    }
+    return clean;
   }
 
   private static Reading.Builder scrub(Reading reading, Secrets secrets) {

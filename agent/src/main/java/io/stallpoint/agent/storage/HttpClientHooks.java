@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Apache HttpClient 4 beneath either SDK. It alone knows how long an attempt waited for a pooled
- * connection or took to open one, and whether one without an answer was sent. Outside an S3 call it records nothing.
+ * connection or took to open one, and whether one without an answer was sent. Outside an S3 call it
+ * records nothing.
  */
 final class HttpClientHooks implements HookGroup {
   private static final String HTTP = "*apache.http.";

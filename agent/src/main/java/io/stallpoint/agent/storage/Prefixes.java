@@ -1,20 +1,21 @@
 package io.stallpoint.agent.storage;
 
 import io.stallpoint.agent.record.Now;
-import java.util.regex.Pattern;
 import io.stallpoint.wire.KeyPrefix;
-import java.util.stream.Collectors;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
-import java.util.Queue;
+
 /**
  * Counts attempts by the start of their key, while S3 throttles the process. A prefix is the bucket
  * and up to two folders. It stops before a name that looks generated, such as a job id, a date or a
@@ -127,6 +128,8 @@ final class Prefixes {
   }
 
   private static void add(KeyPrefix.Builder count, long attempts, long throttled) {
-    count.setAttempts(count.getAttempts() + attempts).setThrottled(count.getThrottled() + throttled);
+    count
+        .setAttempts(count.getAttempts() + attempts)
+        .setThrottled(count.getThrottled() + throttled);
   }
 }

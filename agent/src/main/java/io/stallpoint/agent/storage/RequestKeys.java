@@ -1,8 +1,9 @@
 package io.stallpoint.agent.storage;
 
-import org.jspecify.annotations.Nullable;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
+import org.jspecify.annotations.Nullable;
+
 /** Reads which object an SDK's request is about. Not every request has each of the members. */
 final class RequestKeys {
   private final Member<String> bucket;

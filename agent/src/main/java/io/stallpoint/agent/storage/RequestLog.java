@@ -82,7 +82,9 @@ final class RequestLog implements FactSource {
     for (Series each : requireNonNull(series.get())) {
       drained.put(each, drain(each));
     }
-    prefixes.drain().forEach((of, counts) -> drained.computeIfAbsent(of, this::drain).addAllPrefixes(counts));
+    prefixes
+        .drain()
+        .forEach((of, counts) -> drained.computeIfAbsent(of, this::drain).addAllPrefixes(counts));
     long nowUs = Now.us();
     for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
       OpenCall call = inFlight.get(slot);

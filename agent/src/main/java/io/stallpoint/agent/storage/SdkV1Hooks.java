@@ -59,7 +59,9 @@ final class SdkV1Hooks implements HookGroup {
       errorStatus = hooks.field(SDK + "AmazonServiceException", "statusCode", Integer.class);
       errorCode = hooks.field(SDK + "AmazonServiceException", "errorCode", String.class);
       original = hooks.field(SDK + "DefaultRequest", "originalRequest", Object.class).optional();
-      keys = new RequestKeys(hooks, SDK + "services.s3.model.", "getBucketName", "getKey", "getPrefix");
+      keys =
+          new RequestKeys(
+              hooks, SDK + "services.s3.model.", "getBucketName", "getKey", "getPrefix");
     }
 
     @Nullable S3Call enter(Call hooked) {

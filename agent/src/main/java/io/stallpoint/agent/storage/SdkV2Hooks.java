@@ -32,7 +32,8 @@ final class SdkV2Hooks implements HookGroup {
             hooked -> {
               Object params = hooked.argument(0, Object.class);
               return model.isS3(params)
-                  ? model.address(calls.enter(model.operation(params), model.uploadBytes(params)), params)
+                  ? model.address(
+                      calls.enter(model.operation(params), model.uploadBytes(params)), params)
                   : calls.enterForeign();
             },
             calls::exit);

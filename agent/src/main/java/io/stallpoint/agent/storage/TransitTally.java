@@ -1,8 +1,9 @@
 package io.stallpoint.agent.storage;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Transit;
+import java.util.concurrent.atomic.AtomicLong;
+
 /** One series' time on the way to S3. Any thread may record; only the shipper's thread drains. */
 final class TransitTally {
   /** Durations of one kind. */

@@ -1,9 +1,9 @@
 package io.stallpoint.agent.weave;
 
-import org.jspecify.annotations.Nullable;
 import io.stallpoint.agent.hook.Hook;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Which hooks go into which methods of one class. Used by one thread. */
 final class Plan {
@@ -31,6 +31,7 @@ final class Plan {
   /** False if the class has no method for this hook. */
   boolean add(int hookId, Hook hook, @Nullable Class<?> ownAdvice) {
     List<String> descriptors = shape.watchedBy(hook);
-    return !descriptors.isEmpty() && steps.add(new Step(hookId, hook.method(), descriptors, ownAdvice));
+    return !descriptors.isEmpty()
+        && steps.add(new Step(hookId, hook.method(), descriptors, ownAdvice));
   }
 }

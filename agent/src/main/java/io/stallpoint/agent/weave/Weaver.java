@@ -80,7 +80,9 @@ public final class Weaver {
               method ->
                   method.getInternalName().equals(step.method)
                       && step.descriptors.contains(method.getDescriptor()),
-              Advice.withCustomMapping().bind(Advices.HookId.class, step.hookId).to(step.ownAdvice == null ? observing : step.ownAdvice));
+              Advice.withCustomMapping()
+                  .bind(Advices.HookId.class, step.hookId)
+                  .to(step.ownAdvice == null ? observing : step.ownAdvice));
     }
     return all;
   }

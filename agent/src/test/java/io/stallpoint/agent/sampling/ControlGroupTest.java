@@ -1,14 +1,16 @@
 package io.stallpoint.agent.sampling;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
 import io.stallpoint.wire.ContainerMemory;
 import io.stallpoint.wire.CpuLimit;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The files are laid out and spelt as the kernel's documentation of each version has them. */
 class ControlGroupTest {
   private static final String V2_MOUNT = "30 24 0:26 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw";

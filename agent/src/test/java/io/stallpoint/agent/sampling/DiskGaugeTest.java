@@ -1,17 +1,19 @@
 package io.stallpoint.agent.sampling;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
 import io.stallpoint.wire.Disk;
-import java.nio.file.Paths;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.Collections;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class DiskGaugeTest {
   @TempDir Path folder;
 
@@ -20,7 +22,8 @@ class DiskGaugeTest {
     Path other = Files.createDirectory(folder.resolve("other"));
     Map<String, File> folders =
         DiskGauge.foldersByMount(
-            Collections.singletonMap("io.tmp.dirs", folder + "," + other + "|" + folder.resolve("no")));
+            Collections.singletonMap(
+                "io.tmp.dirs", folder + "," + other + "|" + folder.resolve("no")));
 
     List<Disk> disks = DiskGauge.measure(folders);
     assertThat(disks).hasSize(1);

@@ -1,13 +1,15 @@
 package io.stallpoint.agent.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import io.stallpoint.wire.Purpose;
+
 import io.stallpoint.wire.KeyPrefix;
-import java.util.stream.Stream;
+import io.stallpoint.wire.Purpose;
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class PrefixesTest {
   private static final String JOB = "8f3c51d0a7b94e62b1c0d9e8f7a6b5c4";
 

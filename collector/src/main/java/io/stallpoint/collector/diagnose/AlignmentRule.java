@@ -7,6 +7,7 @@ import io.stallpoint.collector.timeline.Subtask;
 import io.stallpoint.collector.timeline.Timed;
 import io.stallpoint.collector.timeline.Wait;
 import io.stallpoint.collector.words.Units;
+import io.stallpoint.wire.Location;
 import java.util.List;
 
 /** Barriers are late behind a task that is slow, overloaded or stuck, or behind a slow link. */
@@ -23,6 +24,12 @@ final class AlignmentRule {
 
   private static Explanation slowLink(Case waits) {
     Origin origin = waits.largestBy(charge -> charge.origin().process()).longest().origin();
+    List<String> others =
+        waits.graph().job().getLocationsList().stream()
+            .map(Location::getProcess)
+            .filter(process -> !process.equals(origin.process()))
+            .distinct()
+            .toList();
     return Explanation.of(
         Reason.NETWORK,
         Culprit.process(waits.facts(), origin.process())
@@ -31,7 +38,9 @@ final class AlignmentRule {
             + Units.durationUs(waits.longest().lengthUs())
             + " between "
             + origin.process()
-            + " and another TaskManager.",
+            + " and "
+            + (others.size() == 1 ? others.get(0) : "another TaskManager")
+            + ".",
         "No task is busy meanwhile: the receivers sit idle, waiting for data that has been sent.");
   }
 

@@ -23,6 +23,7 @@ public record Cause(Stall stall, long winBackUs, Explanation explanation) {
 
   private static Explanation qualified(Stall stall, Case charged) {
     Explanation explanation = BlindSpots.qualify(charged.facts(), explain(stall, charged));
+    explanation = WayToS3.qualify(stall, charged, Shortages.qualify(stall, charged, explanation));
     long inSavepointsUs =
         charged.timeline().checkpoints().stream()
             .filter(Checkpoint::isSavepoint)

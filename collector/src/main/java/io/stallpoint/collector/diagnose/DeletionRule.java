@@ -1,8 +1,8 @@
 package io.stallpoint.collector.diagnose;
 
-import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.JobFacts;
+import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timed;
 import io.stallpoint.collector.timeline.Wait;
@@ -81,8 +81,11 @@ final class DeletionRule {
         .flatMap(
             step ->
                 facts.cluster().cleanups().during(step.queueing()).stream()
-                    .filter(other -> Relief.ran(other.span()) == Relief.ran(step.span()) || step.span().getStartUs() == 0)
-.filter(other -> other.overlapUs(step.queueing()) > 0))
+                    .filter(
+                        other ->
+                            Relief.ran(other.span()) == Relief.ran(step.span())
+                                || step.span().getStartUs() == 0)
+                    .filter(other -> other.overlapUs(step.queueing()) > 0))
         .distinct()
         .toList();
   }
@@ -148,7 +151,9 @@ final class DeletionRule {
     String total = Units.durationUs(typical.lengthUs());
     if (Relief.ran(typical.span())) {
       return "Even with relief, deleting "
-          + (typical.isOpen() ? "an old checkpoint has taken " + total + " so far" : files + " takes " + total);
+          + (typical.isOpen()
+              ? "an old checkpoint has taken " + total + " so far"
+              : files + " takes " + total);
     }
     String delete = cleanup.getThreads() <= 1 ? " deletes " : " delete ";
     if (typical.isOpen()) {

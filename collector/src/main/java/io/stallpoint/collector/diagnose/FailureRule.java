@@ -6,7 +6,6 @@ import io.stallpoint.collector.timeline.Origin;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Subtask;
 import io.stallpoint.collector.timeline.Witness;
-import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Failure;
 import java.util.Comparator;
 import java.util.List;
@@ -106,14 +105,8 @@ final class FailureRule {
             ? silent.process()
             : origin.process();
     Witness lost = main.facts().witness(process);
-    String figures =
-        lost == null || lost.run().vitals().getHeapUsedBytes() == 0
-            ? ""
-            : "When it was last heard from, "
-                + Units.bytes(lost.run().vitals().getHeapUsedBytes())
-                + " of its "
-                + Units.bytes(lost.context().getMaxHeapBytes())
-                + " heap were in use.";
+    Resources resources = lost == null ? null : Resources.of(lost.run());
+    String figures = resources == null ? "" : resources.lastFigures();
     return Explanation.of(
         Reason.PROCESS_LOST,
         Culprit.process(main.facts(), process),

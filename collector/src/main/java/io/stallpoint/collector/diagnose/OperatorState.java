@@ -72,7 +72,10 @@ public record OperatorState(
     long lasting = lastingBytes(largest);
     return Optional.of(
         new OperatorState(
-            Blame.asTheUserNamedIt(operator.name()),
+            // A sink's writer and its committer both have state.
+            operator.name().endsWith("Committer")
+                ? operator.name()
+                : Blame.asTheUserNamedIt(operator.name()),
             operator.vertex().getParallelism(),
             subtasks.size(),
             bytes,

@@ -59,6 +59,8 @@ record StorageWork(StorageUse use, long stepsUs, int steps) {
         .setPutUs(a.getPutUs() + b.getPutUs())
         .setSmallPuts(a.getSmallPuts() + b.getSmallPuts())
         .setSmallPutUs(a.getSmallPutUs() + b.getSmallPutUs())
+        .setConnects(a.getConnects() + b.getConnects())
+        .setConnectUs(a.getConnectUs() + b.getConnectUs())
         .setInFlight(a.getInFlight() + b.getInFlight())
         .setLastError(b.getLastError().isEmpty() ? a.getLastError() : b.getLastError())
         .build();

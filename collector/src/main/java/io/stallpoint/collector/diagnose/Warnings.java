@@ -29,6 +29,8 @@ final class Warnings {
 
   static List<String> of(Timeline timeline) {
     List<String> warnings = new ArrayList<>();
+    warnings.addAll(Shortages.warnings(timeline));
+    WayToS3.warning(timeline).ifPresent(warnings::add);
     failedDeletes(timeline, warnings);
     unwatched(timeline, warnings);
     Map<String, String> settings =

@@ -1,7 +1,7 @@
 package io.stallpoint.collector.remedy;
 
-import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.config.Keys;
+import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.wire.Cleanup;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
@@ -53,7 +53,7 @@ record Deletes(
             .filter(
                 span -> !span.getJob().isEmpty() && !span.getJob().equals(situation.job().getId()))
             .filter(span -> !isClusterPool(span) && !Relief.ran(span))
-.filter(span -> span.getCleanup().getThreads() > 1)
+            .filter(span -> span.getCleanup().getThreads() > 1)
             .toList();
     timed.addAll(foreign);
     timed = timed.isEmpty() ? discards : timed;
@@ -69,18 +69,24 @@ record Deletes(
             ? situation.job().getIoPoolSize()
             : setup.settings().whole(Keys.JOBMANAGER_POOL).orElse((long) processors);
     boolean ownPool = discards.stream().anyMatch(Deletes::isClusterPool);
-    Deletes measured = new Deletes(
-        ended.isEmpty() && !discards.isEmpty() ? Math.max(files, filesWritten + 1.0) : files,
-        sum(bursts, Cleanup::getFiles) / Math.max(1, completed),
-        Math.max(
-            sum(foreign, Cleanup::getFiles) / Math.max(1, completed),
-            (double)
-                foreign.stream().mapToLong(span -> span.getCleanup().getFiles()).max().orElse(0)),
-        sum(timed, Cleanup::getBusyUs) / 1000 / Math.max(1, sum(timed, Cleanup::getFiles)),
-        discards.stream().anyMatch(span -> span.getCleanup().getParallel()),
-        ownPool,
-        ownPool ? setup.settings().whole(Keys.CLUSTER_POOL).orElse(4L * processors) : ackThreads,
-        ackThreads);
+    Deletes measured =
+        new Deletes(
+            ended.isEmpty() && !discards.isEmpty() ? Math.max(files, filesWritten + 1.0) : files,
+            sum(bursts, Cleanup::getFiles) / Math.max(1, completed),
+            Math.max(
+                sum(foreign, Cleanup::getFiles) / Math.max(1, completed),
+                (double)
+                    foreign.stream()
+                        .mapToLong(span -> span.getCleanup().getFiles())
+                        .max()
+                        .orElse(0)),
+            sum(timed, Cleanup::getBusyUs) / 1000 / Math.max(1, sum(timed, Cleanup::getFiles)),
+            discards.stream().anyMatch(span -> span.getCleanup().getParallel()),
+            ownPool,
+            ownPool
+                ? setup.settings().whole(Keys.CLUSTER_POOL).orElse(4L * processors)
+                : ackThreads,
+            ackThreads);
     return ReliefRules.isAtWork(situation) ? ReliefRules.measure(situation, measured) : measured;
   }
 

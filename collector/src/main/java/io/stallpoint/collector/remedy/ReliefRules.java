@@ -2,9 +2,9 @@ package io.stallpoint.collector.remedy;
 
 import static io.stallpoint.collector.remedy.Words.time;
 
-import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.config.S3Plugin;
+import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
@@ -34,7 +34,8 @@ final class ReliefRules {
 
   /** Relief's discards as they were timed, since their length is no multiple of a file's. */
   static Deletes measure(Situation situation, Deletes byFile) {
-    return aside(byFile, latest(situation).stream().mapToDouble(situation::lengthMs).average().orElse(0));
+    return aside(
+        byFile, latest(situation).stream().mapToDouble(situation::lengthMs).average().orElse(0));
   }
 
   /** Within one batch, fewer files are no faster. */
@@ -46,7 +47,8 @@ final class ReliefRules {
   }
 
   private static List<Span> latest(Situation situation) {
-    List<Span> relieved = situation.coordinatorSpans(Stage.DISCARD).stream().filter(Relief::ran).toList();
+    List<Span> relieved =
+        situation.coordinatorSpans(Stage.DISCARD).stream().filter(Relief::ran).toList();
     List<Span> ended = relieved.stream().filter(span -> span.getEndUs() > 0).toList();
     List<Span> timed = ended.isEmpty() ? relieved : ended;
     return timed.subList(Math.max(0, timed.size() - LATEST), timed.size());

@@ -50,7 +50,7 @@ final class AdviceRows {
                     each.summary(),
                     each.tradeOff(),
                     each.config().isEmpty() ? null : each.config(),
- each.agentOptions().isEmpty() ? null : each.agentOptions(),
+                    each.agentOptions().isEmpty() ? null : each.agentOptions(),
                     each.predictedPeriodMs()))
         .toList();
   }

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.diagnose.Diagnosis;
+import io.stallpoint.collector.diagnose.Resources;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.words.Units;
@@ -56,7 +57,9 @@ final class ProcessRows {
                           Map.of(),
                           0,
                           0,
-                          List.of())));
+                          List.of(),
+                          null,
+                          null)));
     }
     rows.sort(
         Comparator.comparing(Report.Process::cluster)
@@ -117,6 +120,8 @@ final class ProcessRows {
         hooks,
         runs.stream().mapToLong(AgentRun::hookErrors).sum(),
         runs.stream().mapToLong(AgentRun::dropped).sum(),
-        notes);
+        notes,
+        Resources.of(latest),
+        ReliefRow.of(runs));
   }
 }

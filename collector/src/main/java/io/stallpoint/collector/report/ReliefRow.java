@@ -1,7 +1,7 @@
 package io.stallpoint.collector.report;
 
-import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.timeline.Relief;
 import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Relieved;
@@ -103,7 +103,7 @@ public record ReliefRow(
   private static long files(List<Span> cleanups, boolean byRelief) {
     return cleanups.stream()
         .filter(span -> Relief.ran(span) == byRelief)
-.mapToLong(span -> span.getCleanup().getFiles())
+        .mapToLong(span -> span.getCleanup().getFiles())
         .sum();
   }
 

@@ -2,6 +2,7 @@ package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.config.Finding;
 import io.stallpoint.collector.diagnose.Jitter;
+import io.stallpoint.collector.diagnose.Resources;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -169,7 +170,15 @@ public record Report(
       long p99Ms,
       long maxMs,
       int inFlight,
-      @Nullable Long oldestInFlightMs) {}
+      @Nullable Long oldestInFlightMs,
+      long connects,
+      long connectMs,
+      long transferMs,
+      @Nullable Long quickestMs,
+      @Nullable List<Prefix> prefixes) {}
+
+  /** Attempts by the start of their key, counted only while S3 throttles a process. */
+  public record Prefix(String prefix, long attempts, long throttled) {}
 
   /**
    * @param status {@code reporting}, {@code silent}, {@code ended}, or {@code no-agent} for a
@@ -188,5 +197,7 @@ public record Report(
       Map<String, String> hooks,
       long hookErrors,
       long dropped,
-      List<String> notes) {}
+      List<String> notes,
+      @Nullable Resources resources,
+      @Nullable ReliefRow relief) {}
 }

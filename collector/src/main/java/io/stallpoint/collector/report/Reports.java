@@ -13,6 +13,7 @@ public final class Reports {
   /** Jobs that are running before those that are not, then by how much of their time is lost. */
   private static final Comparator<Report.Job> WORST_FIRST =
       Comparator.comparing((Report.Job job) -> job.status().equals("ended"))
+          .thenComparing(job -> !job.status().equals("running"))
           .thenComparing(job -> job.verdict().stall().equals("none"))
           .thenComparing(Reports::intervalsPerCheckpoint, Comparator.reverseOrder())
           .thenComparing(job -> job.throughput() == null || !job.throughput().lagging())

@@ -6,6 +6,7 @@ import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.RequestSums;
 import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Requests;
+import io.stallpoint.wire.Transit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -82,6 +83,7 @@ public final class RequestRows {
 
   private static Report.Request row(Key key, List<Requests> parts) {
     Requests sum = RequestSums.sum(parts);
+    Transit transit = sum.getTransit();
     Histogram latencies = Latencies.decode(sum.getLatencyUs());
     return new Report.Request(
         key.cluster(),
@@ -103,7 +105,19 @@ public final class RequestRows {
             .filter(part -> part.getInFlight() > 0)
             .map(part -> ms(part.getOldestInFlightUs()))
             .max(Comparator.naturalOrder())
-            .orElse(null));
+            .orElse(null),
+        transit.getConnects(),
+        ms(transit.getConnectUs()),
+        ms(transit.getTransferUs()),
+        transit.getAnswers() == 0 ? null : ms(transit.getQuickestAnswerUs()),
+        sum.getPrefixesCount() == 0
+            ? null
+            : sum.getPrefixesList().stream()
+                .map(
+                    each ->
+                        new Report.Prefix(
+                            each.getPrefix(), each.getAttempts(), each.getThrottled()))
+                .toList());
   }
 
   private static long ms(long us) {

@@ -29,7 +29,7 @@ final class Database implements AutoCloseable {
   static final String FILE_NAME = "stallpoint.db";
 
   /** The number of the latest {@code migration-N.sql}. */
-  private static final int VERSION = 2;
+  private static final int VERSION = 1;
 
   /** "STPT" in ASCII. */
   private static final int APPLICATION_ID = 0x53545054;

@@ -7,6 +7,7 @@ import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
@@ -31,7 +32,12 @@ record Facts<T extends MessageLite>(
   static final Facts<StackSamples> STACKS =
       new Facts<>("stacks", StackSamples.parser(), Batch::getStacksList);
   static final Facts<Pause> PAUSES = new Facts<>("pauses", Pause.parser(), Batch::getPausesList);
-  static final List<Facts<?>> ALL = List.of(SPANS, ACKS, REQUESTS, LOADS, STACKS, PAUSES);
+  static final Facts<Reading> READINGS =
+      new Facts<>(
+          "operator_readings",
+          Reading.parser(),
+          batch -> batch.hasReading() ? List.of(batch.getReading()) : List.of());
+  static final List<Facts<?>> ALL = List.of(SPANS, ACKS, REQUESTS, LOADS, STACKS, PAUSES, READINGS);
 
   static final Comparator<Row<?>> BY_SEAL =
       Comparator.<Row<?>>comparingLong(Row::sealedAtUs).thenComparingLong(Row::sequence);

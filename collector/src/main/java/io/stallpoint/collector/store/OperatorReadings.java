@@ -20,30 +20,30 @@ final class OperatorReadings {
   /** The range is on the agent's clock, and the result on the collector's. */
   static List<Reading> of(Handle handle, long run, long fromUs, long untilUs, ClockOffset offset) {
     List<Filed> all =
-        handle
-            .select(
-                """
-                SELECT rowid, sealed_at_us FROM operator_readings
-                WHERE run = ? AND sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us
-                """,
-                run,
-                fromUs,
-                untilUs)
-            .map((row, unused) -> new Filed(row.getLong(1), row.getLong(2)))
-            .list();
+        Sql.list(
+            handle,
+            """
+            SELECT rowid, sealed_at_us FROM operator_readings
+            WHERE run = ? AND sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us
+            """,
+            row -> new Filed(row.getLong(1), row.getLong(2)),
+            run,
+            fromUs,
+            untilUs);
     if (all.isEmpty()) {
       return List.of();
     }
-    return handle
-        .select(
+    return Sql.list(
+            handle,
             """
             SELECT body FROM operator_readings WHERE rowid IN (SELECT value FROM json_each(?))
             ORDER BY sealed_at_us
             """,
+            row -> Facts.parse(Reading.parser(), row.getBytes(1)),
             pick(all).toString())
-        .map((row, unused) -> Facts.parse(Reading.parser(), row.getBytes(1)))
+        .stream()
         .map(reading -> reading.toBuilder().setAtUs(offset.apply(reading.getAtUs())).build())
-        .list();
+        .toList();
   }
 
   /** The first of each equal part of the time, and the latest few. */
@@ -63,15 +63,14 @@ final class OperatorReadings {
   }
 
   static void keepLast(Handle handle, long run, long startUs, long endUs) {
-    handle
-        .createUpdate(
-            """
-            DELETE FROM operator_readings WHERE run = :run AND sealed_at_us >= :start AND sealed_at_us <
-              (SELECT max(sealed_at_us) FROM operator_readings WHERE run = :run AND sealed_at_us <= :end)
-            """)
-        .bind("run", run)
-        .bind("start", startUs)
-        .bind("end", endUs)
-        .execute();
+    Sql.execute(
+        handle,
+        """
+        DELETE FROM operator_readings WHERE run = ?1 AND sealed_at_us >= ?2 AND sealed_at_us <
+          (SELECT max(sealed_at_us) FROM operator_readings WHERE run = ?1 AND sealed_at_us <= ?3)
+        """,
+        run,
+        startUs,
+        endUs);
   }
 }

@@ -72,6 +72,7 @@ final class RollUp {
       database.write(
           handle -> {
             some.forEach(run -> keepFirstAndLastHeartbeat(handle, run, startUs, endUs));
+            some.forEach(run -> OperatorReadings.keepLast(handle, run, startUs, endUs));
             return some;
           });
     }

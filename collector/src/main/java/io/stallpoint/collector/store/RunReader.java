@@ -152,7 +152,7 @@ final class RunReader {
                 .map(offset::apply)
                 .toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
-            List.of(),
+            OperatorReadings.of(handle, run, fromUs, batch.sealedAtUs(), offset),
             VitalsHistory.read(handle, run, fromUs, batch.sealedAtUs(), offset)));
   }
 

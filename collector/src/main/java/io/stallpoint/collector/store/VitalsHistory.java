@@ -14,23 +14,21 @@ final class VitalsHistory {
   /** The two instants are on the agent's clock. */
   static List<Vitals> read(Handle handle, long run, long fromUs, long untilUs, ClockOffset offset) {
     // SQLite takes the vitals from the row that has the maximum.
-    return handle
-        .createQuery(
-            """
-            SELECT max(sealed_at_us), vitals FROM batches
-            WHERE run = :run AND sealed_at_us BETWEEN :from AND :until AND vitals IS NOT NULL
-            GROUP BY iif(sealed_at_us > :latest, sealed_at_us, sealed_at_us / :step) ORDER BY 1
-            """)
-        .bind("run", run)
-        .bind("from", fromUs)
-        .bind("until", untilUs)
-        .bind("latest", untilUs - LATEST_US)
-        .bind("step", Math.max(1, (untilUs - fromUs) / MAX_EARLIER))
-        .map(
-            (row, unused) ->
-                Facts.parse(Vitals.parser(), row.getBytes(2)).toBuilder()
-                    .setAtUs(offset.apply(row.getLong(1)))
-                    .build())
-        .list();
+    return Sql.list(
+        handle,
+        """
+        SELECT max(sealed_at_us), vitals FROM batches
+        WHERE run = ? AND sealed_at_us BETWEEN ? AND ? AND vitals IS NOT NULL
+        GROUP BY iif(sealed_at_us > ?, sealed_at_us, sealed_at_us / ?) ORDER BY 1
+        """,
+        row ->
+            Facts.parse(Vitals.parser(), row.getBytes(2)).toBuilder()
+                .setAtUs(offset.apply(row.getLong(1)))
+                .build(),
+        run,
+        fromUs,
+        untilUs,
+        untilUs - LATEST_US,
+        Math.max(1, (untilUs - fromUs) / MAX_EARLIER));
   }
 }

@@ -31,6 +31,10 @@ final class AgentsText {
     page.heading("Agents" + ofCluster, versions.isEmpty() ? "" : "(Flink " + versions + ")");
     page.paragraph("  ", Style.PLAIN.of(census(processes)));
 
+    processes.stream()
+        .map(Report.Process::relief)
+        .filter(Objects::nonNull)
+        .forEach(relief -> page.paragraph("  ", Style.PLAIN.of(relief.summary())));
     Map<String, List<String>> namesByProblem = new LinkedHashMap<>();
     for (Report.Process process : processes) {
       for (String problem : problems(process, untilAtMs)) {

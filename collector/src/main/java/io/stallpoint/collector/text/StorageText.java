@@ -29,7 +29,8 @@ final class StorageText {
               "data", 'r', Style.PLAIN, row -> row.bytes() == 0 ? "" : Units.bytes(row.bytes())),
           new Column("throttled", 'r', Style.BAD, row -> unlessZero(row.throttled())),
           new Column("errors", 'r', Style.BAD, row -> unlessZero(row.errors())),
-          new Column("pool wait", 'r', Style.DOUBTFUL, StorageText::poolWait));
+          new Column("pool wait", 'r', Style.DOUBTFUL, row -> meanWait(row, row.poolWaitMs())),
+          new Column("connecting", 'r', Style.DOUBTFUL, row -> meanWait(row, row.connectMs())));
 
   /** A call in flight for less is just a call. */
   private static final long LONG_IN_FLIGHT_MS = 5000;
@@ -110,8 +111,8 @@ final class StorageText {
   }
 
   /** The mean for a call, so that it compares with the percentiles, once it matters beside them. */
-  private static String poolWait(Request row) {
-    long meanMs = row.poolWaitMs() / Math.max(1, row.calls());
+  private static String meanWait(Request row, long totalMs) {
+    long meanMs = totalMs / Math.max(1, row.calls());
     return meanMs < 10 || meanMs * 10 < row.p50Ms() ? "" : Units.duration(meanMs);
   }
 

@@ -153,6 +153,12 @@ final class BarrierWaits {
             .map(Sample::samples)
             .filter(samples -> samples.hasTask() && Subtask.of(samples.getTask()).equals(task))
             .toList();
+    // Until a stack says otherwise, a busy task that has shown no stage may be stuck in one.
+    if (seen.isEmpty()
+        && facts.steps(task).latestBegunBy(atUs) == null
+        && facts.loads().mean(task, wait.window()).busy() >= Loads.NOTABLE) {
+      wait.claim(Wait.UNKNOWN, facts.origin(task, atUs));
+    }
     STAGE_FRAMES.forEach(
         (method, stage) -> {
           if (!seen.isEmpty()

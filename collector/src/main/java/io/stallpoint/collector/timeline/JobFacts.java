@@ -11,8 +11,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,7 @@ public final class JobFacts {
   private final Map<Subtask, TimeIndex<Step>> bySubtask = new HashMap<>();
   private final Map<AcksKey, Acks> acks = new HashMap<>();
   private final Map<String, Witness> byProcess = new HashMap<>();
+  private final Set<Witness> hosts = new HashSet<>();
   private final Loads loads;
   private final TimeIndex<Sample> samples;
 
@@ -53,6 +56,9 @@ public final class JobFacts {
         .collect(Collectors.groupingBy(step -> Subtask.of(step.span().getTask())))
         .forEach((subtask, all) -> bySubtask.put(subtask, new TimeIndex<>(all)));
 
+    steps.stream()
+        .filter(step -> !step.witness().isJobManager())
+        .forEach(step -> hosts.add(step.witness()));
     Map<Subtask, List<Loads.Window>> windows = new HashMap<>();
     List<Sample> sampled = new ArrayList<>();
     for (Witness witness : cluster.witnesses()) {
@@ -151,6 +157,10 @@ public final class JobFacts {
 
   public TimeIndex<Sample> samples() {
     return samples;
+  }
+
+  public boolean hadTasksOn(Witness witness) {
+    return hosts.contains(witness);
   }
 
   /** The latest agent that ran in this process. */

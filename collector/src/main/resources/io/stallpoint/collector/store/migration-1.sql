@@ -68,11 +68,29 @@ CREATE INDEX stacks_by_time ON stacks (sealed_at_us, sequence);
 CREATE TABLE pauses (sealed_at_us INTEGER NOT NULL, run INTEGER NOT NULL, sequence INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE INDEX pauses_by_time ON pauses (sealed_at_us, sequence);
 
--- Windows with facts that are not condensed yet, and how often they were added to.
-CREATE TABLE raw_windows (
-  start_us INTEGER PRIMARY KEY,
-  additions INTEGER NOT NULL
+-- Each stands on its own, and is read by run.
+CREATE TABLE operator_readings (sealed_at_us INTEGER NOT NULL, run INTEGER NOT NULL, sequence INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE INDEX operator_readings_by_run ON operator_readings (run, sealed_at_us);
+
+-- What a batch says about subtasks, as a Batch, until its window is condensed.
+CREATE TABLE inbox (
+  id INTEGER PRIMARY KEY,
+  window_us INTEGER NOT NULL,
+  run INTEGER NOT NULL,
+  body BLOB NOT NULL
 );
+CREATE INDEX inbox_by_window ON inbox (window_us);
+
+-- The latest version of each subtask's span that was open when its window was condensed.
+-- One that is followed has its versions in spans too.
+CREATE TABLE open_spans (
+  sealed_at_us INTEGER NOT NULL,
+  run INTEGER NOT NULL,
+  sequence INTEGER NOT NULL,
+  followed INTEGER NOT NULL,
+  body BLOB NOT NULL
+);
+CREATE INDEX open_spans_by_run ON open_spans (run);
 
 -- How far each pass over ageing data has come.
 CREATE TABLE chores (

@@ -1,7 +1,7 @@
 // Who reports, who is missing, and which hooks are active.
 
 import { h } from "./dom.js";
-import { ago, count, number, sum } from "./format.js";
+import { ago, count, number, percent, sum } from "./format.js";
 import { clipped, empty, section, segments, status, table } from "./parts.js";
 
 const STATUSES = {
@@ -67,7 +67,18 @@ function processColumns(nowAtMs) {
       (each) => (each.lastHeardAtMs === undefined ? "never" : ago(each.lastHeardAtMs, nowAtMs)),
       "number",
     ],
+    ["Resources", ({ resources }) => resources && resourcesOf(resources), "tight"],
     ["Active hooks", hooksOf, "wide"],
+  ];
+}
+
+function resourcesOf({ heapAfterGc, containerMemory, disk, cpuThrottledPercent }) {
+  const fill = (name, of) => of && h("div", `${name} ${percent(of.usedBytes, of.limitBytes)}`);
+  return [
+    fill("Heap after GC", heapAfterGc),
+    fill("Container", containerMemory),
+    fill("Disk", disk),
+    cpuThrottledPercent !== undefined && h("div", `CPU throttled ${cpuThrottledPercent}%`),
   ];
 }
 
@@ -89,6 +100,7 @@ function hooksOf(process) {
       inState("active").map((group) => h("span.chip", group)),
       troubles,
     ),
+    process.relief && h("p", process.relief.summary),
     process.notes.map((note) => h("p.faint", note)),
   ];
 }

@@ -46,7 +46,7 @@ export function jobView({ job, ledger, stacks }, { untilAtMs }) {
         h("span.faint", clipped(`${job.cluster} · ${job.id}`)),
         sight(job, untilAtMs),
       ),
-      verdictCard(job),
+      verdictCard(job, untilAtMs),
       lagFirst && [bottleneck, throughputSection(job)],
       sideBySide(blame, advice),
       sideBySide([waitingSection(job), otherCauses(verdict)], [!lagFirst && bottleneck]),
@@ -72,7 +72,7 @@ function sideBySide(...columns) {
   );
 }
 
-function verdictCard(job) {
+function verdictCard(job, nowAtMs) {
   const { verdict } = job;
   const open = job.episodes.find((episode) => episode.endAtMs === undefined);
   return h(
@@ -96,7 +96,7 @@ function verdictCard(job) {
     ),
     h(
       "div",
-      facts(...rhythm(job), ["Cleanup backlog", number(job.cleanupBacklog)]),
+      facts(...rhythm(job, nowAtMs), ["Cleanup backlog", number(job.cleanupBacklog)]),
       Object.keys(job.ledgerMs).length > 0 && [ledgerBar(job.ledgerMs), ledgerLegend(job.ledgerMs)],
     ),
   );

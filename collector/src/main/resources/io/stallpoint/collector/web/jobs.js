@@ -10,15 +10,16 @@ import { isLive } from "./source.js";
 export function jobsView({ jobs, omitted, agentsReporting, agentsMissing }, { untilAtMs }) {
   if (jobs.length === 0) return { title: "No jobs", content: noJobs(agentsReporting) };
   const going = jobs.filter((job) => job.status !== "ended");
-  const stalled = going.filter((job) => job.stall !== "none").length;
+  const stalled = going.filter((job) => job.status === "running" && job.stall !== "none").length;
   const unseen = going.filter((job) => job.status !== "running").length;
+  const lagging = going.filter((job) => job.lag).length;
   const title =
     stalled > 0
       ? `${number(stalled)} of ${count(going.length, "job")} stalled`
       : unseen > 0
         ? `${count(unseen, "job")} out of sight`
         : going.length > 0
-          ? `${count(going.length, "job")} on schedule`
+          ? `${count(going.length, "job")} on schedule${lagging > 0 ? `, ${number(lagging)} short of throughput` : ""}`
           : "No job is running";
   const agents = [
     count(agentsReporting, "agent"),
@@ -51,13 +52,13 @@ export function sight(job, nowAtMs) {
     : status("doubt", `out of sight since ${since}`);
 }
 
-export function rhythm(job) {
+export function rhythm(job, nowAtMs) {
   return [
     ["Checkpoint every", job.periodMs === undefined ? "–" : duration(job.periodMs)],
     ["Interval", job.intervalMs > 0 ? duration(job.intervalMs) : "–"],
     [
       "Last completed",
-      job.lastCompletedAtMs === undefined ? "none" : ago(job.lastCompletedAtMs, job.asOfAtMs),
+      job.lastCompletedAtMs === undefined ? "none" : ago(job.lastCompletedAtMs, nowAtMs),
     ],
   ];
 }
@@ -85,7 +86,7 @@ function jobRow(job, nowAtMs) {
         ),
       job.remedy && h("p.line", h("span.faint", "Change"), clipped(job.remedy)),
     ),
-    h("div", facts(...rhythm(job)), sparkline(job)),
+    h("div", facts(...rhythm(job, nowAtMs)), sparkline(job)),
   );
 }
 

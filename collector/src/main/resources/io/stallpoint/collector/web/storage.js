@@ -188,6 +188,8 @@ function requestColumns(coveredMs) {
     ["Back-off", (row) => unlessZero(row.backoffMs, duration(row.backoffMs)), "number"],
     ["Failed", (row) => unlessZero(row.errors, status("bad", number(row.errors))), "number"],
     ["Pool wait", (row) => unlessZero(row.poolWaitMs, duration(row.poolWaitMs)), "number"],
+    ["Connecting", (row) => unlessZero(row.connectMs, duration(row.connectMs)), "number"],
+    ["Transfer", (row) => unlessZero(row.transferMs, duration(row.transferMs)), "number"],
     ["Bytes", (row) => unlessZero(row.bytes, bytes(row.bytes)), "number"],
     [
       "In flight",

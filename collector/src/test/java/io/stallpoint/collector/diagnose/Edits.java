@@ -6,6 +6,7 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Vitals;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -53,7 +54,20 @@ final class Edits {
     return copy(run, run.context().toBuilder().addHooks(off).build(), us -> us, 1);
   }
 
+  static AgentRun withVitals(AgentRun run, UnaryOperator<Vitals> edit) {
+    return copy(run, run.context(), us -> us, 1, edit);
+  }
+
   private static AgentRun copy(AgentRun run, Context context, LongUnaryOperator move, int factor) {
+    return copy(run, context, move, factor, vitals -> vitals);
+  }
+
+  private static AgentRun copy(
+      AgentRun run,
+      Context context,
+      LongUnaryOperator move,
+      int factor,
+      UnaryOperator<Vitals> edit) {
     LongUnaryOperator at = us -> us == 0 ? 0 : move.applyAsLong(us);
     return new AgentRun(
         run.incarnation(),
@@ -105,6 +119,7 @@ final class Edits {
             .map(reading -> reading.toBuilder().setAtUs(at.applyAsLong(reading.getAtUs())).build())
             .toList(),
         run.readings().stream()
+            .map(edit)
             .map(v -> v.toBuilder().setAtUs(at.applyAsLong(v.getAtUs())).build())
             .toList());
   }

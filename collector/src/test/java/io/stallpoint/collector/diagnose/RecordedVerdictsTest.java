@@ -3,6 +3,7 @@ package io.stallpoint.collector.diagnose;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.stallpoint.collector.Recordings;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.Reports;
@@ -43,6 +44,18 @@ class RecordedVerdictsTest {
           .element(1)
           .isEqualTo(expected.get("runnerUp").asText());
     }
+    JsonNode json = new ObjectMapper().valueToTree(job);
+    expected
+        .path("shows")
+        .forEachEntry(
+            (pointer, value) -> {
+              JsonNode shown = json.at(pointer);
+              if (shown.isNumber() || shown.isBoolean()) {
+                assertThat(shown.asText()).as(pointer).isEqualTo(value.asText());
+              } else {
+                assertThat(shown.toString()).as(pointer).contains(value.asText());
+              }
+            });
     if (expected.has("earlier")) {
       assertThat(job.episodes())
           .extracting(Report.Episode::stall)

@@ -95,7 +95,8 @@ class PrintedKeysTest {
 
   private static void assertSound(Remedy remedy, Catalogue catalogue) {
     assertThat(remedy.tradeOff()).isNotBlank();
-    assertThat(remedy.predictedPeriodMs() == null).isEqualTo(remedy.config().isEmpty());
+    assertThat(remedy.predictedPeriodMs() == null)
+        .isEqualTo(remedy.config().isEmpty() && remedy.agentOptions().isEmpty());
     assertThat(
             ConfigCheck.of(
                 Settings.running(catalogue, remedy.config()),

@@ -52,12 +52,14 @@ class RemediesTest {
   }
 
   @Test
-  void predictsAPartialCure() {
+  void predictsAPartialCureAndLeadsWithReliefWhereThatDoesBetter() {
     sketch.fileBytes = 5 << 20;
     sketch.deleteMs = 240;
 
+    assertThat(deletion().remedies().get(0).agentOptions()).isEqualTo(Map.of("relief", "cleanup"));
+    assertThat(deletion().remedies().get(0).predictedPeriodMs()).isEqualTo(70_000);
     // (5,001 files x 240 ms + 10 s) / (8 + 1)
-    assertThat(deletion().remedies().get(0).predictedPeriodMs()).isBetween(133_000L, 136_000L);
+    assertThat(deletion().remedies().get(1).predictedPeriodMs()).isBetween(133_000L, 136_000L);
   }
 
   @Test
@@ -83,7 +85,8 @@ class RemediesTest {
     sketch.job.setUnaligned(true);
 
     assertThat(keys(deletion())).containsExactly(Keys.INTERVAL);
-    assertThat(deletion().remedies().get(0).summary()).contains("1.19");
+    assertThat(deletion().remedies().get(0).agentOptions()).containsKey("relief");
+    assertThat(deletion().remedies().get(1).summary()).contains("1.19");
   }
 
   @Test

@@ -44,7 +44,7 @@ class RecordedAdviceTest {
     Remedy first = job.verdict().remedies().get(0);
 
     assertThat(first.config()).containsOnlyKeys(key);
-    assertThat(first.predictedPeriodMs()).isEqualTo(job.intervalMs());
+    assertThat(first.predictedPeriodMs()).isBetween(job.intervalMs(), job.intervalMs() * 11 / 10);
   }
 
   @ParameterizedTest

@@ -104,7 +104,19 @@ class TextReportTest {
   private static Report.Process taskManager(String id) {
     List<String> notes = List.of("A hook is off.");
     return new Report.Process(
-        id, "taskmanager", "prod", "host", "reporting", null, null, Map.of(), 0, 0, notes);
+        id,
+        "taskmanager",
+        "prod",
+        "host",
+        "reporting",
+        null,
+        null,
+        Map.of(),
+        0,
+        0,
+        notes,
+        null,
+        null);
   }
 
   private static String render(List<Report.Process> processes) {

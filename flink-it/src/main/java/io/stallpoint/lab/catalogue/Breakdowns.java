@@ -61,7 +61,10 @@ final class Breakdowns {
             .cluster(flink().taskManagers(2).set("heartbeat.interval", 1000))
             .after(2, run -> run.cluster().process("tm-2").close())
             .patienceSeconds(20)
-            .expect(stall("failure", "process-lost").culprit(process("tm-2"))),
+            .expect(
+                stall("failure", "process-lost")
+                    .culprit(process("tm-2"))
+                    .mention("last heard from")),
         scenario("store-load", "A new JobManager loads six retained checkpoints, at 4 s each")
             .cluster(
                 flink()

@@ -17,8 +17,10 @@ public final class Catalogue {
             JobManagerStalls.all(),
             Breakdowns.all(),
             RealLife.all(),
+            Workloads.all(),
+            Shortages.all(),
             RelievedJobs.all(),
-QuietJobs.all())
+            QuietJobs.all())
         .flatMap(List::stream)
         .toList();
   }

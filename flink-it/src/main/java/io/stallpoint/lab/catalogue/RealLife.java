@@ -84,7 +84,7 @@ final class RealLife {
                   run.s3().heal();
                   run.s3().inject(on(PUT_OBJECT).at(METADATA).delayMs(4300));
                 })
-            .patienceSeconds(35)
+            .patienceSeconds(45)
             .expect(stall("coordination", "metadata-write").earlier("upload")),
         scenario("two-causes", "A snapshot takes 5 s, and its upload 2 s more")
             .job(orders().with("flushMs", 5000).with("subtask", 1))

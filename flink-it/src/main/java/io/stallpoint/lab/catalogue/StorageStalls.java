@@ -1,12 +1,12 @@
 package io.stallpoint.lab.catalogue;
 
-import static io.stallpoint.lab.s3.Operation.DELETE_OBJECTS;
 import static io.stallpoint.lab.cluster.Job.orders;
 import static io.stallpoint.lab.cluster.S3Plugin.HADOOP;
 import static io.stallpoint.lab.cluster.Setup.flink;
 import static io.stallpoint.lab.s3.Fault.STATE;
 import static io.stallpoint.lab.s3.Fault.on;
 import static io.stallpoint.lab.s3.Operation.DELETE_OBJECT;
+import static io.stallpoint.lab.s3.Operation.DELETE_OBJECTS;
 import static io.stallpoint.lab.s3.Operation.PUT_OBJECT;
 import static io.stallpoint.lab.s3.Refusal.SLOW_DOWN;
 import static io.stallpoint.lab.scenario.Expectation.stall;
@@ -21,10 +21,15 @@ final class StorageStalls {
 
   static List<Scenario> all() {
     return List.of(
-        deletion(scenario("deletion", "One thread deletes each old checkpoint's 41 files, at 0.3 s a file"))
-.expect(stall("deletion", "serial-cleanup")),
-        crowdedPool(scenario("crowded-pool", "Parallel deletes fill the two threads that also handle acks"))
-.expect(stall("deletion", "pool-saturated")),
+        deletion(
+                scenario(
+                    "deletion",
+                    "One thread deletes each old checkpoint's 41 files, at 0.3 s a file"))
+            .expect(stall("deletion", "serial-cleanup")),
+        crowdedPool(
+                scenario(
+                    "crowded-pool", "Parallel deletes fill the two threads that also handle acks"))
+            .expect(stall("deletion", "pool-saturated")),
         scenario("throttled-deletes", "S3 refuses each delete once with 503 SlowDown")
             .job(orders().with("ledgers", 6))
             .fault(on(DELETE_OBJECT).refuseAttempts(1, SLOW_DOWN))
@@ -55,17 +60,17 @@ final class StorageStalls {
 
   static Scenario deletion(Scenario named) {
     return named
-            .cluster(flink().zooKeeper().set("state.checkpoints.num-retained", 3))
-            .job(orders().with("ledgers", 8))
-            .fault(on(DELETE_OBJECT, DELETE_OBJECTS).delayMs(300))
-            .patienceSeconds(40);
+        .cluster(flink().zooKeeper().set("state.checkpoints.num-retained", 3))
+        .job(orders().with("ledgers", 8))
+        .fault(on(DELETE_OBJECT, DELETE_OBJECTS).delayMs(300))
+        .patienceSeconds(40);
   }
 
   static Scenario crowdedPool(Scenario named) {
     return named
-            .cluster(flink().version("1.20.5").set("jobmanager.io-pool.size", 2))
-            .job(orders().with("ledgers", 8))
-            .fault(on(DELETE_OBJECT, DELETE_OBJECTS).delayMs(600))
-            .patienceSeconds(35);
+        .cluster(flink().version("1.20.5").set("jobmanager.io-pool.size", 2))
+        .job(orders().with("ledgers", 8))
+        .fault(on(DELETE_OBJECT, DELETE_OBJECTS).delayMs(600))
+        .patienceSeconds(35);
   }
 }

@@ -83,11 +83,12 @@ final class Workloads {
                     .intervalSeconds(3)
                     .set(ROCKSDB + "memory.managed", false)
                     .set(ROCKSDB + "writebuffer.size", "64kb")
+                    .set(ROCKSDB + "thread.num", 1)
                     .set(ROCKSDB + "block.cache-size", "64kb")
                     .set(ROCKSDB + "metrics.stall-micros", true)
                     .set(ROCKSDB + "metrics.block-cache-hit", true)
                     .set(ROCKSDB + "metrics.block-cache-miss", true))
-            .job(orders().parallelism(1).with("flood").with("historyKb", 1).with("historySlots", 8))
+            .job(orders().parallelism(1).with("flood").with("historyKb", 4).with("historySlots", 4))
             .expect(
                 none()
                     .shows("/throughput/limit/mostly", "state-access")

@@ -73,13 +73,22 @@ final class FlinkJvm {
         name -> arguments.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     // Class loading would otherwise ask for several full collections during the start.
     arguments.add("-XX:MetaspaceSize=256m");
-    arguments.add("-Djava.io.tmpdir=" + Files.createDirectories(folder.scratch().resolve(process)));
+    Path temporary = Files.createDirectories(folder.scratch().resolve(process));
+    arguments.add("-Djava.io.tmpdir=" + temporary);
     arguments.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
     arguments.add("-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS");
     arguments.add("-Dorg.slf4j.simpleLogger.showShortLogName=true");
     arguments.addAll(rest);
     ProcessBuilder builder = Child.java(setup.javaHome, arguments);
     builder.environment().put("FLINK_PLUGINS_DIR", plugins.toString());
+    if (setup.diskMegabytes > 0 && process.startsWith("tm-")) {
+      // Only this process sees the mount, which goes when it ends.
+      String mount =
+          "mount -t tmpfs -o size=" + setup.diskMegabytes + "m none \"$0\" && exec \"$@\"";
+      builder
+          .command()
+          .addAll(0, List.of("unshare", "-rm", "sh", "-c", mount, temporary.toString()));
+    }
     Integer offsetSeconds = setup.clockOffsetsSeconds.get(process);
     if (offsetSeconds != null) {
       builder.environment().putAll(shiftedClock(offsetSeconds));

@@ -104,7 +104,10 @@ public final class FlinkRest {
   }
 
   public void awaitState(String jobId, String state) {
-    poll("a job that is " + state, () -> api.get("/jobs/" + jobId).path("state").asText(), state::equals);
+    poll(
+        "a job that is " + state,
+        () -> api.get("/jobs/" + jobId).path("state").asText(),
+        state::equals);
   }
 
   /** The path of the checkpoint or savepoint that the job last restored. */

@@ -27,6 +27,7 @@ public final class Setup {
   boolean zooKeeper;
   int kafkaPartitions;
   long linkBytesPerSecond;
+  int diskMegabytes;
   @Nullable Job application;
   private @Nullable String pluginVersion;
   private @Nullable Path pluginsFolder;
@@ -104,6 +105,12 @@ public final class Setup {
   /** Limits the records' way from one TaskManager to another. */
   public Setup linkKilobytesPerSecond(int rate) {
     linkBytesPerSecond = rate * 1000L;
+    return this;
+  }
+
+  /** Gives each TaskManager a temporary folder of this size. Needs Linux's user namespaces. */
+  public Setup taskManagerDiskMegabytes(int size) {
+    diskMegabytes = size;
     return this;
   }
 

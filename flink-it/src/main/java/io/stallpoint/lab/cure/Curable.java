@@ -1,10 +1,10 @@
 package io.stallpoint.lab.cure;
 
-import static io.stallpoint.lab.s3.Operation.DELETE_OBJECTS;
 import static io.stallpoint.lab.cluster.Job.orders;
 import static io.stallpoint.lab.cluster.Setup.flink;
 import static io.stallpoint.lab.s3.Fault.on;
 import static io.stallpoint.lab.s3.Operation.DELETE_OBJECT;
+import static io.stallpoint.lab.s3.Operation.DELETE_OBJECTS;
 import static io.stallpoint.lab.scenario.Expectation.stall;
 import static io.stallpoint.lab.scenario.Scenario.scenario;
 

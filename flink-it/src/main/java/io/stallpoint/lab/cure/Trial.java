@@ -2,9 +2,8 @@ package io.stallpoint.lab.cure;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.MissingNode;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.stallpoint.lab.scenario.Run;
 import io.stallpoint.lab.scenario.Scenario;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * One scenario, with the first remedy of its report applied as printed. A period is the mean time
@@ -41,10 +41,16 @@ public record Trial(
   }
 
   /** With {@code ofTheAgent}, the first of those remedies that are options of the agent. */
-  public static Trial run(String name, boolean preferRecording, boolean ofTheAgent) throws Exception {
+  public static Trial run(String name, boolean preferRecording, boolean ofTheAgent)
+      throws Exception {
     Before before = Before.of(name, preferRecording);
     JsonNode job = before.job();
-    JsonNode remedy = job.at("/verdict/remedies").valueStream().filter(each -> !ofTheAgent || each.has("agentOptions")).findFirst().orElse(MissingNode.getInstance());
+    JsonNode remedy =
+        job.at("/verdict/remedies")
+            .valueStream()
+            .filter(each -> !ofTheAgent || each.has("agentOptions"))
+            .findFirst()
+            .orElse(MissingNode.getInstance());
     Map<String, String> options = new TreeMap<>();
     remedy.path("agentOptions").forEachEntry((key, value) -> options.put(key, value.asText()));
     Map<String, String> config = new TreeMap<>();
@@ -56,7 +62,9 @@ public record Trial(
         job.path("intervalMs").asLong(),
         before.periodMs(),
         remedy.path("predictedPeriodMs").asDouble(Double.NaN),
-        config.isEmpty() && options.isEmpty() ? Double.NaN : periodWith(Curable.named(name), config, options));
+        config.isEmpty() && options.isEmpty()
+            ? Double.NaN
+            : periodWith(Curable.named(name), config, options));
   }
 
   public List<String> misses() {
@@ -78,8 +86,10 @@ public record Trial(
     return "| %s | %s | %s | %s | %s | %s |"
         .formatted(
             scenario,
-            Stream.concat(config.entrySet().stream()
-                .map(each -> "`" + each.getKey() + ": " + each.getValue() + "`"), agentOptions.entrySet().stream().map(each -> "`" + each + "`"))
+            Stream.concat(
+                    config.entrySet().stream()
+                        .map(each -> "`" + each.getKey() + ": " + each.getValue() + "`"),
+                    agentOptions.entrySet().stream().map(each -> "`" + each + "`"))
                 .collect(joining(", ")),
             seconds(beforeMs),
             seconds(predictedMs),
@@ -87,7 +97,8 @@ public record Trial(
             misses().isEmpty() ? "holds" : "**miss**: " + String.join(", ", misses()));
   }
 
-  private static double periodWith(Scenario scenario, Map<String, String> config, Map<String, String> options) throws Exception {
+  private static double periodWith(
+      Scenario scenario, Map<String, String> config, Map<String, String> options) throws Exception {
     options.forEach(scenario.setup()::agentOption);
     config.forEach(scenario.setup()::set);
     String maxConcurrent =

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.eclipse.jetty.server.Request;
+import org.gaul.shaded.org.eclipse.jetty.server.Request;
 
 /** Answers a DeleteObjects as S3 does when some keys fail: with 200, and an error for each. */
 final class BatchFaults {

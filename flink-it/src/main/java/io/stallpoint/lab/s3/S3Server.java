@@ -1,25 +1,25 @@
 package io.stallpoint.lab.s3;
 
 import com.google.common.io.ByteSource;
-import org.jclouds.blobstore.options.ListContainerOptions;
-import org.jclouds.blobstore.BlobStore;
-import java.io.InputStream;
 import java.io.IOException;
-import java.util.TreeSet;
-import java.util.SortedSet;
+import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.gaul.s3proxy.AuthenticationType;
 import org.gaul.s3proxy.S3Proxy;
 import org.gaul.shaded.org.eclipse.jetty.server.Server;
 import org.gaul.shaded.org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jclouds.ContextBuilder;
+import org.jclouds.blobstore.BlobStore;
 import org.jclouds.blobstore.BlobStoreContext;
 import org.jclouds.blobstore.TransientApiMetadata;
 import org.jclouds.blobstore.domain.BlobMetadata;
+import org.jclouds.blobstore.options.ListContainerOptions;
 import org.jclouds.logging.slf4j.config.SLF4JLoggingModule;
 
 /** S3Proxy on loopback, with one bucket in memory. Any thread may use it. */
@@ -32,7 +32,8 @@ public final class S3Server implements AutoCloseable {
       ContextBuilder.newBuilder(new TransientApiMetadata())
           .modules(List.of(new SLF4JLoggingModule()))
           .build(BlobStoreContext.class);
-  private final FaultHandler handler = new FaultHandler(this::sizeOf, key -> objects.getBlobStore().removeBlob(BUCKET, key));
+  private final FaultHandler handler =
+      new FaultHandler(this::sizeOf, key -> objects.getBlobStore().removeBlob(BUCKET, key));
   private final S3Proxy proxy;
 
   public S3Server() throws Exception {
@@ -76,7 +77,8 @@ public final class S3Server implements AutoCloseable {
   /** Every object's key. Like {@link #get} and {@link #put}, it is no request. */
   public SortedSet<String> keys() {
     SortedSet<String> keys = new TreeSet<>();
-    ListContainerOptions all = ListContainerOptions.Builder.recursive().maxResults(Integer.MAX_VALUE);
+    ListContainerOptions all =
+        ListContainerOptions.Builder.recursive().maxResults(Integer.MAX_VALUE);
     objects.getBlobStore().list(BUCKET, all).forEach(object -> keys.add(object.getName()));
     return keys;
   }
@@ -89,7 +91,14 @@ public final class S3Server implements AutoCloseable {
 
   public void put(String key, byte[] bytes) {
     BlobStore store = objects.getBlobStore();
-    store.putBlob(BUCKET, store.blobBuilder(key).payload(ByteSource.wrap(bytes)).contentLength(bytes.length).contentType("application/octet-stream").build());
+    store.putBlob(
+        BUCKET,
+        store
+            .blobBuilder(key)
+            .payload(ByteSource.wrap(bytes))
+            .contentLength(bytes.length)
+            .contentType("application/octet-stream")
+            .build());
   }
 
   private long sizeOf(String key) {

@@ -55,7 +55,7 @@ public final class Expectation {
     return with("mention", text);
   }
 
-  /** This stall must have been the verdict before. */
+  /** This stall must have an episode of its own, before the present one. */
   public Expectation earlier(String stall) {
     return with("earlier", stall);
   }
@@ -117,8 +117,10 @@ public final class Expectation {
     if (!contains(List.of(reading.verdict()), field("mention"))) {
       misses.add("the verdict does not mention " + field("mention"));
     }
-    if (fields.has("earlier") && !stallsSeen.contains(field("earlier"))) {
-      misses.add("the verdict was never " + field("earlier"));
+    if (fields.has("earlier")
+        && !(reading.job().path("episodes").size() == 2
+            && reading.job().at("/episodes/0/stall").asText().equals(field("earlier")))) {
+      misses.add("there is no earlier episode of " + field("earlier"));
     }
     if (fields.has("runnerUp")
         && !reading.verdict().at("/causes/1/stall").asText().equals(field("runnerUp"))) {

@@ -90,7 +90,7 @@ final class Watch {
       judge(acted, quiet && !longEnough);
     }
     if (quiet) {
-      return longEnough || now.isAfter(deadline);
+      return (longEnough && (latest == null || latest.isRight())) || now.isAfter(deadline);
     }
     return rightSince.equals(Instant.MAX)
         ? now.isAfter(deadline)

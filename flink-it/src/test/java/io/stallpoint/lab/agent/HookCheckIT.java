@@ -37,7 +37,7 @@ class HookCheckIT {
   })
   void everyGroupFitsFlinkAndItsS3Plugins(String flink, String presto, String hadoop, String own)
       throws Exception {
-    try (Program host = Program.host(flink, agent("spool=" + folder))) {
+    try (Program host = Program.host(flink, agent("relief=cleanup,spool=" + folder))) {
       host.ask("become");
       assertThat(host.ask("link-flink")).contains("CheckpointCoordinator", "StreamTask");
       assertLinks(host, S3Plugin.PRESTO, presto);

@@ -23,6 +23,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.core.plugin.PluginManager;
 import org.apache.flink.core.plugin.PluginUtils;
 import org.apache.flink.runtime.checkpoint.CheckpointProperties;
 import org.apache.flink.runtime.checkpoint.CheckpointRetentionPolicy;
@@ -34,6 +35,8 @@ import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.PendingCheckpoint;
 import org.apache.flink.runtime.checkpoint.StandaloneCompletedCheckpointStore;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.entrypoint.ClusterEntrypoint;
+import org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint;
 import org.apache.flink.runtime.jobmaster.JobManagerSharedServices;
 import org.apache.flink.runtime.state.CheckpointStorageLocationReference;
 import org.apache.flink.runtime.state.CompletedCheckpointStorageLocation;
@@ -136,19 +139,23 @@ public final class Janitor {
     PendingCheckpoint pending = new ObjenesisStd().newInstance(PendingCheckpoint.class);
     Map<String, Object> fields =
         Map.of(
-            "lock", new Object(),
-            "jobId", job,
-            "checkpointId", loaded.getCheckpointID(),
-            "operatorStates", loaded.getOperatorStates(),
+            "lock",
+            new Object(),
+            "jobId",
+            job,
+            "checkpointId",
+            loaded.getCheckpointID(),
+            "operatorStates",
+            loaded.getOperatorStates(),
             "targetLocation",
-                new FsCheckpointStorageLocation(
-                    own.getFileSystem(),
-                    own,
-                    own,
-                    own,
-                    CheckpointStorageLocationReference.getDefault(),
-                    0,
-                    4096));
+            new FsCheckpointStorageLocation(
+                own.getFileSystem(),
+                own,
+                own,
+                own,
+                CheckpointStorageLocationReference.getDefault(),
+                0,
+                4096));
     for (Map.Entry<String, Object> value : fields.entrySet()) {
       Field field = PendingCheckpoint.class.getDeclaredField(value.getKey());
       field.setAccessible(true);
@@ -182,16 +189,20 @@ public final class Janitor {
     return (JobManagerSharedServices) constructor.newInstance(arguments);
   }
 
-  /** The agent learns its role on entry to this method. */
-  private static void poseAsJobManager(Configuration configuration) throws IllegalAccessException {
-    for (Method method : JobManagerSharedServices.class.getMethods()) {
-      if (method.getName().equals("fromConfiguration")) {
-        try {
-          method.invoke(null, Arrays.copyOf(new Object[] {configuration}, method.getParameterCount()));
-        } catch (InvocationTargetException expected) {
-          // There is no blob server.
-        }
-      }
+  /** The agent learns its role on entry to this method, which then fails for want of a lock. */
+  private static void poseAsJobManager(Configuration configuration)
+      throws ReflectiveOperationException {
+    Method run =
+        ClusterEntrypoint.class.getDeclaredMethod(
+            "runCluster", Configuration.class, PluginManager.class);
+    run.setAccessible(true);
+    try {
+      run.invoke(
+          new ObjenesisStd().newInstance(StandaloneSessionClusterEntrypoint.class),
+          configuration,
+          null);
+    } catch (InvocationTargetException expected) {
+      // Nothing has been started.
     }
   }
 }

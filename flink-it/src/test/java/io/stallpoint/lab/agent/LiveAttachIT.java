@@ -48,7 +48,9 @@ class LiveAttachIT {
 
       run.cluster().attachAgent("jm");
       run.cluster().attachAgent("tm-1");
-      Reading both = awaitReport(run, it -> it.report().path("processes").size() == 2);
+      Reading both =
+          awaitReport(
+              run, it -> it.report().at("/processes/1/status").asText().equals("reporting"));
       assertThat(both.report().path("processes"))
           .allMatch(process -> process.path("hookErrors").asLong(-1) == 0);
 

@@ -104,7 +104,10 @@ record RealBucket(SortedMap<String, byte[]> objects) {
   static Cluster start(Setup setup, S3Server s3, int slots) throws Exception {
     Cluster cluster =
         new Cluster(
-            setup.withoutAgents(), Folder.fresh("real-bucket"), s3.endpoint(), "http://127.0.0.1:1");
+            setup.withoutAgents(),
+            Folder.fresh("real-bucket"),
+            s3.endpoint(),
+            "http://127.0.0.1:1");
     try {
       cluster.start(slots);
     } catch (IOException | RuntimeException e) {
@@ -115,7 +118,9 @@ record RealBucket(SortedMap<String, byte[]> objects) {
   }
 
   private static Setup retaining(Setup setup) {
-    return setup.set("state.checkpoints.num-retained", 1000).set(RETENTION, "RETAIN_ON_CANCELLATION");
+    return setup
+        .set("state.checkpoints.num-retained", 1000)
+        .set(RETENTION, "RETAIN_ON_CANCELLATION");
   }
 
   /** The folders of the checkpoints under a top folder, oldest first. */

@@ -45,7 +45,8 @@ class ReliefBenchmark {
   private static Result discard(RealBucket bucket, String version, Agent agent) throws Exception {
     String checkpoint = bucket.checkpoints("checkpoints").get(0);
     try (Cleanup cleanup =
-        new Cleanup("relief-benchmark", flink().version(version), agent, bucket, "-Dthreads=" + THREADS)) {
+        new Cleanup(
+            "relief-benchmark", flink().version(version), agent, bucket, "-Dthreads=" + THREADS)) {
       // Loading it once beforehand tells how many of the requests are for loading.
       cleanup.janitor.ask("register " + checkpoint);
       long loading = total(cleanup.s3.counts());

@@ -97,7 +97,8 @@ class ReliefDifferentialIT {
         String folder = checkpoints.get(i);
         String configured =
             job.endsWith("entropy") ? folder.replace(job, job + "/" + RealBucket.ENTROPY) : folder;
-        commands.append(i == ABORTED ? ";abort " + folder + " " + configured : ";complete " + folder);
+        commands.append(
+            i == ABORTED ? ";abort " + folder + " " + configured : ";complete " + folder);
       }
       cleanup.janitor.ask(commands.toString());
     }
@@ -116,7 +117,10 @@ class ReliefDifferentialIT {
       }
       case DENIED_KEYS ->
           s3.inject(
-              on(DELETE_OBJECT).at(PROTECTED_KEYS).refusePercent(100, ACCESS_DENIED).inBatchesToo());
+              on(DELETE_OBJECT)
+                  .at(PROTECTED_KEYS)
+                  .refusePercent(100, ACCESS_DENIED)
+                  .inBatchesToo());
       case NO_BATCHES -> s3.inject(on(DELETE_OBJECTS).refusePercent(100, ACCESS_DENIED));
     }
   }

@@ -15,6 +15,7 @@ import io.stallpoint.lab.cluster.Cluster;
 import io.stallpoint.lab.cluster.FlinkRest;
 import io.stallpoint.lab.cluster.Folder;
 import io.stallpoint.lab.cluster.Job;
+import io.stallpoint.lab.cluster.Parts;
 import io.stallpoint.lab.cluster.Setup;
 import io.stallpoint.lab.s3.S3Server;
 import java.io.IOException;
@@ -46,14 +47,19 @@ class ReliefRestoreIT {
     List<String> kinds = List.of(one, other);
     try (S3Server s3 = new S3Server();
         Cluster cluster =
-            new Cluster(setup, Folder.fresh("relief-restore"), s3.endpoint(), s3.endpoint() + "/none")) {
+            new Cluster(
+                setup,
+                Folder.fresh("relief-restore"),
+                s3.endpoint(),
+                "http://127.0.0.1:" + Parts.freePort())) {
       cluster.start(SLOTS);
       FlinkRest flink = cluster.rest();
       s3.inject(on(DELETE_OBJECTS).refusePercent(20, SLOW_DOWN));
       s3.inject(on(DELETE_OBJECT).at("-[0-9a-f]{12}$").refusePercent(10, SLOW_DOWN).inBatchesToo());
       // A refused upload makes its subtask decline, which aborts the checkpoint.
       s3.inject(on(PUT_OBJECT).at("/chk-[35]/[0-9a-f-]{36}$").refusePercent(50, ACCESS_DENIED));
-      List<String> ids = List.of(cluster.submit(RealBucket.tally(one)), cluster.submit(RealBucket.tally(other)));
+      List<String> ids =
+          List.of(cluster.submit(RealBucket.tally(one)), cluster.submit(RealBucket.tally(other)));
       List<String> savepoints = new ArrayList<>();
       for (String id : ids) {
         flink.awaitCheckpoints(id, 7);
@@ -71,7 +77,8 @@ class ReliefRestoreIT {
       for (int i = 0; i < kinds.size(); i++) {
         List<String> found = RealBucket.checkpointsAmong(s3.keys(), kinds.get(i));
         // Older ones are those whose discard the kill cut short.
-        List<String> retained = new ArrayList<>(found.subList(found.size() - RETAINED, found.size()));
+        List<String> retained =
+            new ArrayList<>(found.subList(found.size() - RETAINED, found.size()));
         retained.add(savepoints.get(i));
         assertAllRestore(cluster, kinds.get(i), retained);
       }

@@ -23,6 +23,7 @@ class ExpectationTest {
           "culprit": {"operator": "ledger: Writer", "subtask": 1,
                       "stack": ["com.acme.Ledger.flush(Ledger.java:40)"]}},
         "bottleneck": {"operator": "enrich"},
+        "episodes": [{"stall": "commit"}, {"stall": "snapshot"}], "state": {"files": 12},
         "checkpoints": [{"ledgerMs": {"snapshot": 950, "unexplained": 50}}]}]}
       """;
 
@@ -33,6 +34,7 @@ class ExpectationTest {
           .warning("deletes")
           .mention("invoices")
           .earlier("commit")
+          .shows("/state/files", 12)
           .runnerUp("upload");
 
   @Test
@@ -51,17 +53,13 @@ class ExpectationTest {
     "950, 940, too much of the ledger is unexplained",
     "Deletes, Uploads, no warning mentions deletes",
     "invoices, orders, the verdict does not mention invoices",
+    "commit, pause, there is no earlier episode of commit",
+    "12, 120, /state/files does not show 12",
     "upload, pause, the second cause is not upload"
   })
   void oneDeviationIsOneMiss(String right, String wrong, String miss) throws IOException {
     assertThat(expectation.misses(read(REPORT.replace(right, wrong)), List.of("commit")))
         .containsExactly(miss);
-  }
-
-  @Test
-  void theEarlierCauseMustHaveBeenSeen() throws IOException {
-    assertThat(expectation.misses(read(REPORT), List.of("snapshot")))
-        .containsExactly("the verdict was never commit");
   }
 
   @Test

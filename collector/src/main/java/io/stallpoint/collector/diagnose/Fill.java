@@ -1,0 +1,71 @@
+package io.stallpoint.collector.diagnose;
+
+import io.stallpoint.collector.words.Units;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How full a heap or a disk is, and where that is heading.
+ *
+ * @param bytesPerHour set only if it rises steadily
+ */
+public record Fill(long usedBytes, long limitBytes, @Nullable Long bytesPerHour) {
+  private static final double FULL = 0.95;
+  private static final double WORTH_WATCHING = 0.5;
+  private static final double LEAST_GAIN = 0.03;
+  private static final long HORIZON_MS = 86_400_000;
+  private static final double HOUR_MS = 3_600_000;
+
+  /** Both rise and fall in a sawtooth, so the lowest level of each third is what is compared. */
+  static Fill of(List<Level> levels, long limitBytes) {
+    int count = levels.size();
+    long usedBytes = levels.get(count - 1).value();
+    if (count < 3) {
+      return new Fill(usedBytes, limitBytes, null);
+    }
+    Level early = lowest(levels.subList(0, count / 3));
+    Level middle = lowest(levels.subList(count / 3, 2 * count / 3));
+    Level late = lowest(levels.subList(2 * count / 3, count));
+    double lately = perHour(middle, late);
+    boolean steady =
+        middle.value() > early.value()
+            && lately >= perHour(early, middle) / 2
+            && late.value() - early.value() >= LEAST_GAIN * limitBytes;
+    return new Fill(usedBytes, limitBytes, steady ? Math.max(1, Math.round(lately)) : null);
+  }
+
+  private static Level lowest(List<Level> levels) {
+    return levels.stream().reduce((a, b) -> b.value() < a.value() ? b : a).orElseThrow();
+  }
+
+  private static double perHour(Level from, Level to) {
+    return (to.value() - from.value()) * HOUR_MS / Math.max(1, to.atMs() - from.atMs());
+  }
+
+  boolean nearlyFull() {
+    return usedBytes >= FULL * limitBytes;
+  }
+
+  /** It is full, or more than half full and will be full within a day. */
+  boolean runsOut() {
+    return nearlyFull() || (usedBytes >= WORTH_WATCHING * limitBytes && leftMs() <= HORIZON_MS);
+  }
+
+  private long leftMs() {
+    return bytesPerHour == null
+        ? Long.MAX_VALUE
+        : Math.round(Math.max(0, limitBytes - usedBytes) * HOUR_MS / bytesPerHour);
+  }
+
+  String share() {
+    return Units.bytes(usedBytes) + " of " + Units.bytes(limitBytes);
+  }
+
+  /** The end of a sentence that has given the share. */
+  String outlook() {
+    return bytesPerHour == null || nearlyFull()
+        ? "."
+        : ", and at %s more a minute it is full in about %s."
+            .formatted(Units.bytes(bytesPerHour / 60), Units.duration(leftMs()));
+  }
+}

@@ -1,0 +1,33 @@
+package io.stallpoint.collector.diagnose;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FillTest {
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "a leak,                    30 40 50 60 70 80, 1,    true",
+    "a leak under a sawtooth,   30 70 45 75 60 85, 1,    true",
+    "full and still,            96,                1,    true",
+    "a sawtooth,                30 80 30 80 30 80, 1,    false",
+    "a cache that has filled,   20 40 60 61 61 62, 1,    false",
+    "one step,                  30 30 30 30 70 70, 1,    false",
+    "far from its limit,        5 10 15 20 25 30,  1,    false",
+    "too few collections,       40 80,             1,    false",
+    "weeks away from its limit, 50 52 54 56 58 60, 1440, false"
+  })
+  void runsOutOnlyIfItIsFullOrSoonWillBe(
+      String name, String percents, long minutesApart, boolean runsOut) {
+    String[] values = percents.split(" ", -1);
+    List<Level> levels =
+        IntStream.range(0, values.length)
+            .mapToObj(i -> new Level(i * minutesApart * 60_000, Long.parseLong(values[i]) << 20))
+            .toList();
+
+    assertThat(Fill.of(levels, 100L << 20).runsOut()).as(name).isEqualTo(runsOut);
+  }
+}
