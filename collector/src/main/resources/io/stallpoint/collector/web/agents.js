@@ -1,7 +1,7 @@
 // Who reports, who is missing, and which hooks are active.
 
 import { h } from "./dom.js";
-import { ago, count, number, percent, sum } from "./format.js";
+import { ago, count, ending, number, percent, sum } from "./format.js";
 import { clipped, empty, section, segments, status, table } from "./parts.js";
 
 const STATUSES = {
@@ -58,7 +58,7 @@ export function agentsView({ processes, statuses, hooks }, { untilAtMs }, parame
 function processColumns(nowAtMs) {
   return [
     ["Status", (each) => status(...STATUSES[each.status]), "tight"],
-    ["Process", (each) => clipped(each.id), "id"],
+    ["Process", (each) => clipped(ending(each.id, 28), each.id), "id"],
     ["Cluster", (each) => clipped(each.cluster), "id"],
     ["Host", (each) => clipped(each.host), "id"],
     ["Flink", (each) => each.flinkVersion, "tight"],

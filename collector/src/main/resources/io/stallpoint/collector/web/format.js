@@ -41,6 +41,11 @@ export function ago(atMs, nowMs) {
   return `${duration(Math.max(0, nowMs - atMs))} ago`;
 }
 
+/** The ids of YARN's containers and Kubernetes' pods differ only at their end. */
+export function ending(id, characters) {
+  return id.length <= characters ? id : `…${id.slice(1 - characters)}`;
+}
+
 export function sum(values) {
   return values.reduce((total, value) => total + value, 0);
 }

@@ -1,7 +1,7 @@
 // The heat map of subtasks: a row for each vertex, on one scale.
 
 import { h } from "./dom.js";
-import { bytes, count, duration, number } from "./format.js";
+import { bytes, count, duration, ending, number } from "./format.js";
 import { clipped, empty, section, segments } from "./parts.js";
 import { tipOf, withArrowKeys } from "./tip.js";
 
@@ -77,7 +77,7 @@ function heatRow({ name, parallelism, perCell, pending }, { median, max, cells }
       : value === FINISHED
         ? "finished"
         : Math.min(SHADES - 1, Math.floor((SHADES * value) / (most || 1)));
-  const where = ({ subtask, process }) => `#${subtask}${process ? ` on ${process}` : ""}`;
+  const where = ({ subtask, process }) => `#${subtask}${process ? ` on ${ending(process, 11)}` : ""}`;
   const cell = (each, index) => {
     const among =
       perCell > 1 &&

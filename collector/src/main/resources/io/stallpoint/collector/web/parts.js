@@ -29,8 +29,8 @@ export function empty(...content) {
 }
 
 /** One line at most, with the whole text as its tooltip. */
-export function clipped(text) {
-  return h("span.clip", { title: text }, text);
+export function clipped(text, whole = text) {
+  return h("span.clip", { title: whole }, text);
 }
 
 export function swatch(kind) {

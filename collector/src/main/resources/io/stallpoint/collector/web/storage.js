@@ -2,7 +2,7 @@
 
 import { bucketTooltip, chart, grid, middleOf, timeAxis, valueAxis } from "./chart.js";
 import { h, inert } from "./dom.js";
-import { bytes, count, duration, number, percent } from "./format.js";
+import { bytes, count, duration, ending, number, percent } from "./format.js";
 import { clipped, empty, section, segments, status, table } from "./parts.js";
 import { linkWith } from "./route.js";
 import { colour } from "./theme.js";
@@ -62,7 +62,7 @@ export function storageView(view, unused, parameters) {
       h(
         "div.short",
         table(
-          [[by === "host" ? "Host" : "Process", (row) => clipped(row.process), "id"], ...columns],
+          [[by === "host" ? "Host" : "Process", (row) => clipped(ending(row.process, 28), row.process), "id"], ...columns],
           ofPurpose(slowest.rows),
         ),
       ),

@@ -1,7 +1,7 @@
 // The waterfall. Times are milliseconds after the trigger. Solid bars are the critical path.
 
 import { h } from "./dom.js";
-import { duration } from "./format.js";
+import { duration, ending } from "./format.js";
 import { KINDS, clipped, kindName, section, segments } from "./parts.js";
 import { tipOf, withArrowKeys } from "./tip.js";
 
@@ -86,7 +86,7 @@ function laneName({ name, subtask, process }) {
   return [
     clipped(name),
     subtask !== undefined && h("b", `#${subtask}`),
-    process && process !== "jm" && h("span.faint", clipped(process)),
+    process && process !== "jm" && h("span.faint", clipped(ending(process, 11), process)),
   ];
 }
 

@@ -29,7 +29,9 @@ record Before(JsonNode job, double periodMs) {
       JsonNode job = replay(recording, Folder.fresh(name + "-recorded")).job();
       // A recording that ends in a burst of catching up is too short to show the period.
       double periodMs = job.path("periodMs").asDouble(Double.NaN);
-      return new Before(job, periodMs > job.path("intervalMs").asLong() ? periodMs : Double.NaN);
+      if (periodMs > job.path("intervalMs").asLong()) {
+        return new Before(job, periodMs);
+      }
     }
     try (Run run = Run.start(Curable.named(name))) {
       JsonNode job = run.awaitVerdict().reading().job();
