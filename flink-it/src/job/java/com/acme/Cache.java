@@ -2,13 +2,16 @@ package com.acme;
 
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 
-/** Holds {@code cacheEntries} small objects, and has the whole heap collected again and again. */
+/** Holds {@code cacheEntries} small objects, and makes short-lived garbage beside them. */
 final class Cache extends Step {
   private static final long serialVersionUID = 1;
-  private static final int BREATHER_MS = 5;
+  private static final int GARBAGE_BYTES_PER_MS = 8 << 20;
 
   private Object[] newestEntry = {};
   private int entries;
+
+  @SuppressWarnings("UnusedVariable") // Or the compiler would leave the allocation out.
+  private byte[] garbage = {};
 
   Cache(Options options) {
     super(options);
@@ -25,7 +28,7 @@ final class Cache extends Step {
     for (int wanted = options.number("cacheEntries"); entries < wanted; entries++) {
       newestEntry = new Object[] {newestEntry};
     }
-    System.gc();
-    Thread.sleep(BREATHER_MS);
+    garbage = new byte[GARBAGE_BYTES_PER_MS];
+    Thread.sleep(1);
   }
 }

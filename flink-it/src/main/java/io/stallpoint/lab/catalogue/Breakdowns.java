@@ -23,10 +23,12 @@ final class Breakdowns {
 
   static List<Scenario> all() {
     return List.of(
-        scenario("gc", "A TaskManager does little but collect its garbage")
+        scenario(
+                "gc",
+                "A cache nearly fills a TaskManager's heap, which is then collected all the time")
             .job(
                 orders()
-                    .with("cacheEntries", 11_000_000)
+                    .with("cacheEntries", 16_000_000)
                     .with("subtask", 0)
                     .with("fromCheckpoint", 2))
             .expect(stall("pause", "gc").culprit(process("tm-1"))),

@@ -66,7 +66,8 @@ final class FlinkJvm {
   }
 
   Child start(String process, List<String> rest) throws IOException {
-    List<String> arguments = new ArrayList<>(List.of("-Xms256m", "-Xmx512m", "-cp", classPath));
+    List<String> arguments =
+        new ArrayList<>(List.of("-Xms256m", maxHeap(process), "-cp", classPath));
     // Java 8 has no modules to open.
     arguments.add("-XX:+IgnoreUnrecognizedVMOptions");
     OPENED_PACKAGES.forEach(
@@ -94,6 +95,14 @@ final class FlinkJvm {
       builder.environment().putAll(shiftedClock(offsetSeconds));
     }
     return Child.logged(builder, folder.log(process));
+  }
+
+  /** The start scripts would add up the same two sizes. */
+  private String maxHeap(String process) {
+    String task = setup.settings.get("taskmanager.memory.task.heap.size");
+    return task == null || !process.startsWith("tm-")
+        ? "-Xmx512m"
+        : "-Xmx" + (128 + Integer.parseInt(task.replaceFirst("mb?$", ""))) + "m";
   }
 
   void attachAgent(Child target) throws IOException, InterruptedException {

@@ -29,14 +29,14 @@ record Before(JsonNode job, double periodMs) {
       JsonNode job = replay(recording, Folder.fresh(name + "-recorded")).job();
       // A recording that ends in a burst of catching up is too short to show the period.
       double periodMs = job.path("periodMs").asDouble(Double.NaN);
-      if (periodMs > job.path("intervalMs").asLong()) {
-        return new Before(job, periodMs);
-      }
+      return new Before(job, periodMs > job.path("intervalMs").asLong() ? periodMs : Double.NaN);
     }
     try (Run run = Run.start(Curable.named(name))) {
       JsonNode job = run.awaitVerdict().reading().job();
-      return new Before(
-          job, job.has("lastCompletedAtMs") ? Period.measureMs(run, 1, 2) : Double.NaN);
+      boolean completes = job.has("lastCompletedAtMs");
+      double periodMs =
+          completes ? Period.measureMs(run, job.path("intervalMs").asLong(), 1, 2) : Double.NaN;
+      return new Before(run.read().job(), periodMs);
     }
   }
 

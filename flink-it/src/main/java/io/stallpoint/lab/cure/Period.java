@@ -8,21 +8,27 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Measures the mean time between completed checkpoints from Flink's own history. */
 final class Period {
   private static final Duration PATIENCE = Duration.ofSeconds(75);
 
+  /** After a slow start Flink works off its queued triggers, faster than the interval. */
+  private static final double CAUGHT_UP = 0.9;
+
   private Period() {}
 
   /** Waits for the checkpoints that it takes. NaN if too few complete. */
-  static double measureMs(Run run, int maxConcurrent, int leastGaps) {
+  static double measureMs(Run run, long intervalMs, int maxConcurrent, int leastGaps) {
     // The cleanup gate lets checkpoints through in bursts of this many, so measure whole bursts,
     // and only once the first discards have had their chance to close it.
     int burst = maxConcurrent + 1;
     int first = burst + 1;
     int gaps = burst * ((leastGaps + burst - 1) / burst);
     Instant deadline = Instant.now().plus(PATIENCE);
+    Predicate<List<Long>> settled =
+        all -> all.size() > first + gaps && meanMs(all, first, gaps) >= CAUGHT_UP * intervalMs;
     List<Long> completedAtMs =
         await()
             .forever()
@@ -30,12 +36,16 @@ final class Period {
             .pollInSameThread()
             .ignoreExceptionsMatching(
                 e -> e instanceof IOException && Instant.now().isBefore(deadline))
-            .until(
-                () -> completedAtMs(run),
-                all -> all.size() > first + gaps || Instant.now().isAfter(deadline));
-    int last = Math.min(first + gaps, completedAtMs.size() - 1);
-    return last > first
-        ? (double) (completedAtMs.get(last) - completedAtMs.get(first)) / (last - first)
+            .until(() -> completedAtMs(run), settled.or(all -> Instant.now().isAfter(deadline)));
+    return meanMs(completedAtMs, first, gaps);
+  }
+
+  /** Of the latest gaps, none of them before {@code first}. */
+  private static double meanMs(List<Long> completedAtMs, int first, int gaps) {
+    int last = completedAtMs.size() - 1;
+    int from = Math.max(first, last - gaps);
+    return last > from
+        ? (double) (completedAtMs.get(last) - completedAtMs.get(from)) / (last - from)
         : Double.NaN;
   }
 

@@ -64,7 +64,7 @@ public record Trial(
         remedy.path("predictedPeriodMs").asDouble(Double.NaN),
         config.isEmpty() && options.isEmpty()
             ? Double.NaN
-            : periodWith(Curable.named(name), config, options));
+            : periodWith(Curable.named(name), job.path("intervalMs").asLong(), config, options));
   }
 
   public List<String> misses() {
@@ -98,13 +98,14 @@ public record Trial(
   }
 
   private static double periodWith(
-      Scenario scenario, Map<String, String> config, Map<String, String> options) throws Exception {
+      Scenario scenario, long intervalMs, Map<String, String> config, Map<String, String> options)
+      throws Exception {
     options.forEach(scenario.setup()::agentOption);
     config.forEach(scenario.setup()::set);
     String maxConcurrent =
         config.getOrDefault("execution.checkpointing.max-concurrent-checkpoints", "1");
     try (Run run = Run.start(scenario)) {
-      return Period.measureMs(run, Integer.parseInt(maxConcurrent), LEAST_GAPS);
+      return Period.measureMs(run, intervalMs, Integer.parseInt(maxConcurrent), LEAST_GAPS);
     }
   }
 
