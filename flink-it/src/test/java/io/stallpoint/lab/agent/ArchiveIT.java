@@ -83,7 +83,7 @@ class ArchiveIT {
             "env.java.opts.jobmanager: " + agent,
             "env.java.opts.taskmanager: " + agent,
             "env.pid.dir: " + folder,
-            "env.log.dir: " + folder.resolve("log"),
+            "env.log.dir: " + Files.createDirectory(folder.resolve("log")),
             "rest.port: " + Parts.freePort(),
             "execution.checkpointing.interval: 2s",
             "execution.checkpointing.dir: " + folder.resolve("checkpoints").toUri(),

@@ -14,6 +14,7 @@ import io.stallpoint.lab.cluster.Parts;
 import io.stallpoint.lab.cluster.Project;
 import io.stallpoint.lab.cluster.Setup;
 import io.stallpoint.lab.scenario.Run;
+import io.stallpoint.lab.scenario.Scenario;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -48,17 +49,24 @@ class HazardsIT {
     collector.createContext("/", this::hangOrDawdle);
     collector.start();
     Setup setup = hazards("http://127.0.0.1:" + collector.getAddress().getPort());
-    try (Run run = Run.startBare(scenario("hazards", "Every hazard at once").cluster(setup))) {
+    // A job for each TaskManager. If records crossed between them, one of Flink's own Netty threads
+    // would keep the first job's loader, with or without an agent.
+    Scenario hazards =
+        scenario("hazards", "Every hazard at once").cluster(setup).job(Job.orders().parallelism(1));
+    try (Run run = Run.startBare(hazards)) {
+      String neighbour = run.cluster().submit(Job.named("invoices").parallelism(1));
+      run.flink().awaitCheckpoints(neighbour, 4);
       run.flink().awaitCheckpoints(run.jobId(), 4);
       await().atMost(PATIENCE).until(() -> requests.get() > PROCESSES.size() + 1);
       assertNoneFailed(run, run.jobId());
       assertThat(jobLoadersIn(run, "tm-1")).isNotEmpty();
       run.flink().cancel(run.jobId());
+      run.flink().cancel(neighbour);
 
       collector.stop(0);
       Path job =
           jarOf("Main-Class", BundlingJob.class, "byte-buddy", "protobuf-java", "HdrHistogram");
-      String bundling = Parts.submit(run.cluster(), RUN, job, Job.named("bundling"));
+      String bundling = Parts.submit(run.cluster(), RUN, job, Job.named("bundling").parallelism(1));
       run.flink().awaitCheckpoints(bundling, 3);
       assertNoneFailed(run, bundling);
       run.flink().cancel(bundling);
@@ -96,7 +104,7 @@ class HazardsIT {
     Spooled spool = new Spooled(RUN.spool());
     assertThat(spool.incarnations()).isEqualTo(PROCESSES.size());
     JsonNode report = spool.importInto(RUN.data());
-    assertThat(report.path("jobs")).hasSize(2).allMatch(job -> job.path("checkpoints").size() >= 3);
+    assertThat(report.path("jobs")).hasSize(3).allMatch(job -> job.path("checkpoints").size() >= 3);
     assertThat(report.path("processes"))
         .hasSameSizeAs(PROCESSES)
         .filteredOn(process -> process.path("hookErrors").asLong() > 0)
