@@ -20,15 +20,21 @@ record Growth(double earlyBytesPerHour, double lateBytesPerHour, long bytes, lon
   private static final int LEAST_SNAPSHOTS = 6;
   private static final double HOUR_US = 3600e6;
 
-  /** Empty until most subtasks have enough snapshots. */
+  /** Empty until most subtasks, or a fair sample of a wide job's, have enough snapshots. */
   static Optional<Growth> of(List<Series> subtasks) {
     List<Growth> known = subtasks.stream().flatMap(series -> of(series).stream()).toList();
-    return 2 * known.size() > subtasks.size()
-        ? known.stream().reduce(Growth::plus)
-        : Optional.empty();
+    Optional<Growth> sum = known.stream().reduce(Growth::plus);
+    if (2 * known.size() > subtasks.size()) {
+      return sum;
+    }
+    return sum.filter(unused -> known.size() >= Trends.FAIR_SAMPLE)
+        .map(sampled -> sampled.times((double) subtasks.size() / known.size()));
   }
 
   private static Optional<Growth> of(Series series) {
+    if (series.points().size() < LEAST_SNAPSHOTS) {
+      return Optional.empty();
+    }
     List<Point> snapshots = snapshots(series);
     if (snapshots.size() < LEAST_SNAPSHOTS) {
       return Optional.empty();
@@ -77,6 +83,11 @@ record Growth(double earlyBytesPerHour, double lateBytesPerHour, long bytes, lon
         lateBytesPerHour + other.lateBytesPerHour,
         bytes + other.bytes,
         Math.max(spanUs, other.spanUs));
+  }
+
+  private Growth times(double factor) {
+    return new Growth(
+        earlyBytesPerHour * factor, lateBytesPerHour * factor, Math.round(bytes * factor), spanUs);
   }
 
   long bytesPerHour() {

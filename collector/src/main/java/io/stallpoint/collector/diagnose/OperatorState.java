@@ -101,12 +101,13 @@ public record OperatorState(
     return sizeOf(series.now());
   }
 
-  /** The smaller of the latest two snapshots, or 0 if there is only one. */
+  /** The smaller of the latest two snapshots. A job's very first proves nothing alone. */
   private static long lastingBytes(Series series) {
     List<Point> snapshots = Growth.snapshots(series);
-    return snapshots.size() < 2
-        ? 0
-        : Math.min(bytesOf(series), sizeOf(snapshots.get(snapshots.size() - 2).figures()));
+    if (snapshots.size() < 2) {
+      return series.now().getState().getCheckpoint() > 1 ? bytesOf(series) : 0;
+    }
+    return Math.min(bytesOf(series), sizeOf(snapshots.get(snapshots.size() - 2).figures()));
   }
 
   /**

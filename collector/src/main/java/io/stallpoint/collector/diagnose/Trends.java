@@ -11,6 +11,9 @@ import java.util.function.ToLongFunction;
 
 /** Arithmetic on the figures that subtasks report, each at its own instants. */
 final class Trends {
+  /** So many subtasks can stand for the others, whose history a large cluster does not read. */
+  static final int FAIR_SAMPLE = 32;
+
   private static final long RECENT_US = 300_000_000;
   private static final int RECENT_POINTS = 3;
   private static final int CURVE_POINTS = 24;
@@ -64,6 +67,19 @@ final class Trends {
 
   /** The sum over the subtasks, from the instant on which all of them are known. */
   static List<Level> curve(List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
+    List<Series> followed =
+        subtasks.stream().filter(each -> each.points().size() > RECENT_POINTS).toList();
+    if (followed.size() < FAIR_SAMPLE || 2 * followed.size() > subtasks.size()) {
+      return wholeCurve(subtasks, level);
+    }
+    double factor = (double) sum(subtasks, level) / Math.max(1, sum(followed, level));
+    return wholeCurve(followed, level).stream()
+        .map(point -> new Level(point.atMs(), Math.round(point.value() * factor)))
+        .toList();
+  }
+
+  private static List<Level> wholeCurve(
+      List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
     long fromUs = subtasks.stream().mapToLong(s -> s.points().get(0).atUs()).max().orElse(0);
     TreeSet<Long> instants = new TreeSet<>();
     subtasks.forEach(series -> series.points().forEach(point -> instants.add(point.atUs())));

@@ -114,11 +114,13 @@ final class EvidenceReader {
     if (!readers.isEmpty()) {
       new FactPass(handle, inbox, readers).run();
     }
+    Map<String, Integer> runsByCluster = new HashMap<>();
+    readers.values().forEach(reader -> runsByCluster.merge(reader.cluster(), 1, Integer::sum));
     return new Evidence(
         fromUs,
         untilUs,
         readers.values().stream()
-            .map(RunReader::finish)
+            .map(reader -> reader.finish(runsByCluster.getOrDefault(reader.cluster(), 1)))
             .flatMap(Optional::stream)
             .sorted(BY_PROCESS)
             .toList());

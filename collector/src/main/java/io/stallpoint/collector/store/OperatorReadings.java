@@ -13,12 +13,16 @@ final class OperatorReadings {
   private static final int LATEST = 3;
   private static final int SPREAD = 9;
 
+  /** Of a cluster with twice as many runs or more, only about these have more than the latest. */
+  private static final int FOLLOWED_RUNS = 64;
+
   private record Filed(long rowId, long sealedAtUs) {}
 
   private OperatorReadings() {}
 
   /** The range is on the agent's clock, and the result on the collector's. */
-  static List<Reading> of(Handle handle, long run, long fromUs, long untilUs, ClockOffset offset) {
+  static List<Reading> of(
+      Handle handle, long run, int runsInCluster, long fromUs, long untilUs, ClockOffset offset) {
     List<Filed> all =
         Sql.list(
             handle,
@@ -40,21 +44,21 @@ final class OperatorReadings {
             ORDER BY sealed_at_us
             """,
             row -> Facts.parse(Reading.parser(), row.getBytes(1)),
-            pick(all).toString())
+            pick(all, run % Math.max(1, runsInCluster / FOLLOWED_RUNS) == 0).toString())
         .stream()
         .map(reading -> reading.toBuilder().setAtUs(offset.apply(reading.getAtUs())).build())
         .toList();
   }
 
   /** The first of each equal part of the time, and the latest few. */
-  private static List<Long> pick(List<Filed> all) {
+  private static List<Long> pick(List<Filed> all, boolean followed) {
     long firstUs = all.get(0).sealedAtUs();
     long partUs = (all.get(all.size() - 1).sealedAtUs() - firstUs) / SPREAD + 1;
     List<Long> rowIds = new ArrayList<>();
     long previousPart = -1;
     for (int i = 0; i < all.size(); i++) {
       long part = (all.get(i).sealedAtUs() - firstUs) / partUs;
-      if (part != previousPart || i >= all.size() - LATEST) {
+      if ((followed && part != previousPart) || i >= all.size() - LATEST) {
         rowIds.add(all.get(i).rowId());
       }
       previousPart = part;

@@ -59,7 +59,7 @@ public record Retention(Duration maxAge, long maxBytes) {
   /** What stays is the JobManagers' record of each checkpoint, requests and pauses. */
   private static void dropDetails(Database database, long startUs, long endUs) {
     String inHour = "sealed_at_us BETWEEN ? AND ?";
-    for (Facts<?> facts : List.of(Facts.ACKS, Facts.LOADS, Facts.STACKS)) {
+    for (Facts<?> facts : List.of(Facts.ACKS, Facts.LOADS, Facts.STACKS, Facts.READINGS)) {
       drop(database, facts.table(), inHour, startUs, endUs);
     }
     database.delete(

@@ -39,6 +39,7 @@ final class RunReader {
   private final long fromUs;
   private final long untilUs;
 
+  private final Optional<Context> context;
   private final Map<Long, Row<Span>> spans = new TreeMap<>();
   private final Map<Checkpoint, Row<Acks>> acks = new HashMap<>();
   private final RequestSums requests = new RequestSums();
@@ -61,6 +62,7 @@ final class RunReader {
     this.clockMeasured = clockMeasured;
     this.fromUs = fromUs - offset.us();
     this.untilUs = untilUs - offset.us();
+    context = latest("contexts", Context.parser()).stream().findAny();
   }
 
   long fromUs() {
@@ -104,9 +106,12 @@ final class RunReader {
     pauses.add(row.fact());
   }
 
+  String cluster() {
+    return context.map(Context::getCluster).orElse("");
+  }
+
   /** Empty if the agent sent nothing in the range, or has not yet said who it is. */
-  Optional<AgentRun> finish() {
-    Optional<Context> context = latest("contexts", Context.parser()).stream().findAny();
+  Optional<AgentRun> finish(int runsInCluster) {
     Optional<Heartbeat> latestBatch =
         Heartbeat.asOf(handle, run, untilUs).filter(beat -> beat.sealedAtUs() >= fromUs);
     if (context.isEmpty() || latestBatch.isEmpty()) {
@@ -152,7 +157,7 @@ final class RunReader {
                 .map(offset::apply)
                 .toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
-            OperatorReadings.of(handle, run, fromUs, batch.sealedAtUs(), offset),
+            OperatorReadings.of(handle, run, runsInCluster, fromUs, batch.sealedAtUs(), offset),
             VitalsHistory.read(handle, run, fromUs, batch.sealedAtUs(), offset)));
   }
 

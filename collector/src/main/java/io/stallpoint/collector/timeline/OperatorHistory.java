@@ -104,10 +104,14 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
         .filter(series -> test.test(series.now()))
         .map(
             series ->
-                new Series(
-                    series.subtask(),
-                    series.witness(),
-                    series.points().stream().filter(point -> test.test(point.figures())).toList()))
+                series.points().stream().allMatch(point -> test.test(point.figures()))
+                    ? series
+                    : new Series(
+                        series.subtask(),
+                        series.witness(),
+                        series.points().stream()
+                            .filter(point -> test.test(point.figures()))
+                            .toList()))
         .toList();
   }
 }

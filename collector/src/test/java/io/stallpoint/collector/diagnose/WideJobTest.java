@@ -1,6 +1,7 @@
 package io.stallpoint.collector.diagnose;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.stallpoint.collector.Recordings;
 import io.stallpoint.collector.report.Report;
@@ -13,6 +14,8 @@ import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Location;
+import io.stallpoint.wire.OperatorReading;
+import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Task;
@@ -24,6 +27,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * healthy subtask in the culprit's place, so one subtask in hundreds is to be found.
  */
 class WideJobTest {
-  private static final int TASK_MANAGERS = 100;
+  private static final int TASK_MANAGERS = 130;
   private static final int PARALLELISM = 4;
 
   private final Set<Long> taskManagers = new HashSet<>();
@@ -68,6 +72,30 @@ class WideJobTest {
     assertThat(wide.verdict().culprit().userFrame()).isEqualTo(narrow.culprit().userFrame());
     assertThat(wide.ledgerMs().getOrDefault("unexplained", 0L))
         .isLessThan(wide.ledgerMs().get(narrow.stall()) / 20);
+  }
+
+  @Test
+  void growthIsScaledUpFromTheTaskManagersThatAreFollowed(@TempDir Path folder) {
+    OperatorState narrow = largestState(Recordings.evidence("growing-state"));
+    try (Store store = Store.open(folder)) {
+      store.add(
+          Recordings.batches("growing-state").stream().flatMap(batch -> widen(batch, -1)).toList());
+      Evidence evidence = store.read(Range.LAST_HOUR);
+      OperatorState wide = largestState(evidence);
+
+      assertThat(evidence.runs())
+          .filteredOn(run -> run.operators().size() > 3)
+          .hasSizeBetween(60, 70);
+      assertThat(wide.bytes()).isEqualTo(TASK_MANAGERS * narrow.bytes());
+      assertThat(wide.bytesPerHour())
+          .isCloseTo(TASK_MANAGERS * narrow.bytesPerHour(), withinPercentage(5));
+      assertThat(wide.size().get(0).value())
+          .isCloseTo(TASK_MANAGERS * narrow.size().get(0).value(), withinPercentage(5));
+    }
+  }
+
+  private static OperatorState largestState(Evidence evidence) {
+    return Reports.assemble(evidence).jobs().get(0).state().operators().get(0);
   }
 
   private Stream<Batch> widen(Batch batch, int slow) {
@@ -131,6 +159,20 @@ class WideJobTest {
             .clearStacks();
     if (batch.hasContext()) {
       wide.setContext(batch.getContext().toBuilder().setProcess("tm-" + (copy + 1)));
+    }
+    if (batch.hasReading()) {
+      Reading.Builder reading = batch.getReading().toBuilder().clearOperators();
+      for (OperatorReading operator : batch.getReading().getOperatorsList()) {
+        OperatorReading.Builder moved = operator.toBuilder().clearSubtasks();
+        operator
+            .getSubtasksList()
+            .forEach(
+                each ->
+                    moved.addSubtasks(
+                        each.toBuilder().setSubtask(copy * PARALLELISM + each.getSubtask())));
+        reading.addOperators(moved);
+      }
+      wide.setReading(reading);
     }
     for (Span span : batch.getSpansList()) {
       copies(span.getTask(), copy, slow)
