@@ -33,8 +33,13 @@ final class Options implements Serializable {
     return number(key, 0);
   }
 
-  /** Whether this subtask misbehaves: the one that {@code subtask} names, or else all. */
+  /**
+   * Whether this subtask misbehaves: those that {@code process} or {@code subtask} names, or all.
+   */
   boolean isGuilty(RuntimeContext task) {
+    if (has("process")) {
+      return text("process").equals(task.getMetricGroup().getAllVariables().get("<tm_id>"));
+    }
     return !has("subtask") || number("subtask") == subtask(task);
   }
 

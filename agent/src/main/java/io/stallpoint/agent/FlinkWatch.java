@@ -24,9 +24,10 @@ public final class FlinkWatch {
   public FlinkWatch(Health health, Identity identity, Thresholds thresholds) {
     Journal journal = new Journal(health);
     JobManagerWatch jobManager = new JobManagerWatch(journal, health, identity, thresholds);
-    TaskManagerWatch taskManager = new TaskManagerWatch(journal, identity, thresholds);
+    TaskManagerWatch taskManager = new TaskManagerWatch(journal, thresholds);
     watcher = new Watcher(journal, health, identity, thresholds, taskManager::runningTasks);
     cleanupLedger = jobManager.cleanupLedger();
+    groups.add(new RoleHooks(identity));
     groups.addAll(jobManager.groups());
     groups.addAll(taskManager.groups());
     OperatorWatch operators = new OperatorWatch(taskManager::runningTasks, health);

@@ -34,6 +34,11 @@ public final class Demo implements Callable<Integer> {
       String page = run.collector().url() + "/";
       System.err.println("\nStallpoint's page is at " + page + "\n");
       Outcome outcome = run.awaitVerdict();
+      if (outcome.reading().stall().equals("deletion")) {
+        // Its gate lets checkpoints through in bursts, so their pace shows only after a few.
+        run.flink()
+            .awaitCheckpoints(run.jobId(), outcome.reading().job().path("checkpoints").size() + 3);
+      }
       System.err.println();
       run.collector().printReport();
       if (keepOpen) {

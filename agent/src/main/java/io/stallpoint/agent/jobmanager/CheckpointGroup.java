@@ -2,19 +2,16 @@ package io.stallpoint.agent.jobmanager;
 
 import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.hook.Hooks;
-import io.stallpoint.agent.record.Identity;
 import io.stallpoint.agent.record.Journal;
 
 /** All that a job's timeline rests on. With a part of it missing, the rest would mislead. */
 final class CheckpointGroup implements HookGroup {
   private final Jobs jobs;
   private final Journal journal;
-  private final Identity identity;
 
-  CheckpointGroup(Jobs jobs, Journal journal, Identity identity) {
+  CheckpointGroup(Jobs jobs, Journal journal) {
     this.jobs = jobs;
     this.journal = journal;
-    this.identity = identity;
   }
 
   @Override
@@ -25,7 +22,7 @@ final class CheckpointGroup implements HookGroup {
   @Override
   public void declare(Hooks hooks) {
     CoordinatorFields fields = new CoordinatorFields(hooks);
-    new JobHooks(jobs, identity, fields).declare(hooks);
+    new JobHooks(jobs, fields).declare(hooks);
     new GateHooks(jobs, fields).declare(hooks);
     new TriggerHooks(jobs, fields).declare(hooks);
     new CompletionHooks(jobs, journal, fields).declare(hooks);

@@ -3,40 +3,28 @@ package io.stallpoint.agent.jobmanager;
 import io.stallpoint.agent.hook.Call;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
-import io.stallpoint.agent.record.Identity;
 import java.util.Arrays;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.checkpoint.CheckpointCoordinator;
 import org.apache.flink.runtime.executiongraph.ExecutionGraph;
-import org.apache.flink.runtime.jobmaster.JobMasterConfiguration;
 import org.apache.flink.runtime.scheduler.SchedulerBase;
 
-/**
- * Learns that this is a JobManager, and which jobs it runs: at their start, or at any time after.
- */
+/** Learns which jobs a JobManager runs: at their start, or at any time after. */
 final class JobHooks {
   private final Jobs jobs;
-  private final Identity identity;
   private final CoordinatorFields fields;
 
-  JobHooks(Jobs jobs, Identity identity, CoordinatorFields fields) {
+  JobHooks(Jobs jobs, CoordinatorFields fields) {
     this.jobs = jobs;
-    this.identity = identity;
     this.fields = fields;
   }
 
   void declare(Hooks hooks) {
-    hooks
-        .method("org.apache.flink.runtime.entrypoint.ClusterEntrypoint", "runCluster")
-        .before(call -> identify(call.argument(0, Configuration.class)));
     hooks
         .method(
             "org.apache.flink.runtime.executiongraph.DefaultExecutionGraph", "enableCheckpointing")
         .after(call -> watch(call.self(ExecutionGraph.class), true));
     hooks.method(Types.COORDINATOR, "shutdown").after(this::onShutdown);
 
-    Member<JobMasterConfiguration> settings =
-        hooks.field(Types.JOB_MASTER, "jobMasterConfiguration", JobMasterConfiguration.class);
     Member<Object> scheduler = hooks.field(Types.JOB_MASTER, "schedulerNG", Object.class);
     for (String recurring :
         Arrays.asList("heartbeatFromResourceManager", "heartbeatFromTaskManager")) {
@@ -44,18 +32,12 @@ final class JobHooks {
           .method(Types.JOB_MASTER, recurring)
           .before(
               call -> {
-                identify(settings.of(call.self()).getConfiguration());
                 Object jobScheduler = scheduler.of(call.self());
                 if (jobScheduler instanceof SchedulerBase) {
                   watch(((SchedulerBase) jobScheduler).getExecutionGraph(), false);
                 }
               });
     }
-  }
-
-  private void identify(Configuration configuration) {
-    identity.offerConfiguration(configuration::toMap);
-    identity.becomeJobManager();
   }
 
   private void watch(ExecutionGraph graph, boolean fromStart) {

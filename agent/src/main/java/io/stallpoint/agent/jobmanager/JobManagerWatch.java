@@ -21,7 +21,7 @@ public final class JobManagerWatch implements FactSource {
     deletions = new Deletions(journal, health);
     groups =
         Arrays.asList(
-            new CheckpointGroup(jobs, journal, identity),
+            new CheckpointGroup(jobs, journal),
             new CoordinatorHooks(jobs),
             new CleanupHooks(jobs, deletions, identity),
             new FailureHooks(journal),

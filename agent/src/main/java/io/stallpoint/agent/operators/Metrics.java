@@ -25,7 +25,7 @@ final class Metrics {
     Object value;
     try {
       value = metric instanceof Gauge ? ((Gauge<?>) metric).getValue() : null;
-    } catch (RuntimeException connectorsOwn) {
+    } catch (Throwable connectorsOwn) {
       return;
     }
     if (value instanceof Number && ((Number) value).longValue() >= 0) {

@@ -3,47 +3,31 @@ package io.stallpoint.agent.taskmanager;
 import io.stallpoint.agent.hook.Call;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
-import io.stallpoint.agent.record.Identity;
 import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Stage;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.clusterframework.types.ResourceID;
 import org.apache.flink.runtime.taskexecutor.SlotStatus;
 import org.apache.flink.runtime.taskexecutor.TaskExecutor;
-import org.apache.flink.runtime.taskexecutor.TaskManagerConfiguration;
 import org.apache.flink.runtime.taskexecutor.slot.TaskSlotTable;
 import org.apache.flink.runtime.taskmanager.Task;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 
-/**
- * Learns that this is a TaskManager and which tasks it runs, and times their restore and commits.
- */
+/** Learns which tasks a TaskManager runs, and times their restore and commits. */
 final class TaskHooks {
   private static final String EXECUTOR = "org.apache.flink.runtime.taskexecutor.TaskExecutor";
   private static final long NOTICEABLE_US = 5_000;
 
   private final TaskFinder finder;
-  private final Identity identity;
   private final AtomicBoolean metEarlierTasks = new AtomicBoolean();
 
-  TaskHooks(TaskFinder finder, Identity identity) {
+  TaskHooks(TaskFinder finder) {
     this.finder = finder;
-    this.identity = identity;
   }
 
   void declare(Hooks hooks) {
-    hooks
-        .method("org.apache.flink.runtime.taskexecutor.TaskManagerRunner", "startTaskManager")
-        .before(
-            call ->
-                identify(
-                    call.argument(1, ResourceID.class), call.argument(0, Configuration.class)));
-
-    Member<TaskManagerConfiguration> settings =
-        hooks.field(EXECUTOR, "taskManagerConfiguration", TaskManagerConfiguration.class);
     Member<Object> slots = hooks.field(EXECUTOR, "taskSlotTable", Object.class);
     for (String recurring :
         Arrays.asList(
@@ -57,7 +41,7 @@ final class TaskHooks {
               call -> {
                 if (!metEarlierTasks.getAndSet(true)) {
                   ResourceID id = call.self(TaskExecutor.class).getResourceID();
-                  identify(id, settings.of(call.self()).getConfiguration());
+
                   meetEarlierTasks(id, (TaskSlotTable<?>) slots.of(call.self()));
                 }
               });
@@ -69,11 +53,6 @@ final class TaskHooks {
     hooks
         .method(Types.STREAM_TASK, "notifyCheckpointComplete")
         .around(this::onCommit, (call, commit) -> commit.exit(call.thrown()));
-  }
-
-  private void identify(ResourceID id, Configuration configuration) {
-    identity.offerConfiguration(configuration::toMap);
-    identity.becomeTaskManager(id.getResourceIdString());
   }
 
   /** After a live attach, a task that is stuck would never pass a hook. */

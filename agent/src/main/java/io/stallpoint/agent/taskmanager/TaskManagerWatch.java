@@ -1,7 +1,6 @@
 package io.stallpoint.agent.taskmanager;
 
 import io.stallpoint.agent.hook.HookGroup;
-import io.stallpoint.agent.record.Identity;
 import io.stallpoint.agent.record.Journal;
 import io.stallpoint.agent.record.Thresholds;
 import java.util.Arrays;
@@ -13,13 +12,11 @@ public final class TaskManagerWatch {
   private final Tasks tasks;
   private final List<HookGroup> groups;
 
-  public TaskManagerWatch(Journal journal, Identity identity, Thresholds thresholds) {
+  public TaskManagerWatch(Journal journal, Thresholds thresholds) {
     tasks = new Tasks(journal, thresholds);
     groups =
         Arrays.asList(
-            new StageGroup(tasks, identity),
-            new RocksDbHooks(journal),
-            new ChannelStateHooks(tasks));
+            new StageGroup(tasks), new RocksDbHooks(journal), new ChannelStateHooks(tasks));
   }
 
   public List<HookGroup> groups() {

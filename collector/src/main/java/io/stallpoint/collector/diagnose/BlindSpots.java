@@ -2,17 +2,49 @@ package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Witness;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Withdraws a reason that was reached by ruling others out, if a hook group needed for that is off.
+ * Says what cannot be told because a hook group is off, and withdraws a reason that rested on one.
  */
 final class BlindSpots {
   private static final List<String> STORAGE =
       List.of("s3-sdk-v1", "s3-sdk-v2", "s3-connections", "s3-hand-offs", "file-system");
 
+  /** What is lost with a group that no single reason rests on. */
+  private static final Map<String, String> LOSSES =
+      new TreeMap<>(
+          Map.of(
+              "jm-cleanup", "how long deletes take, or whether they fill a pool",
+              "jm-coordinators", "whether a coordinator or master hook holds a trigger",
+              "jm-adaptive", "why the adaptive scheduler restarts a job",
+              "tm-checkpoints", "what its tasks do during a checkpoint",
+              "tm-operators", "lag, idle source subtasks, state sizes or sinks' files",
+              "tm-state", "state sizes or idle source subtasks",
+              "tm-sink-files", "how many files a sink writes"));
+
   private BlindSpots() {}
+
+  static List<String> warnings(JobFacts facts) {
+    List<String> warnings = new ArrayList<>();
+    LOSSES.forEach(
+        (group, loss) ->
+            facts.cluster().witnesses().stream()
+                .filter(witness -> witness.isJobManager() == group.startsWith("jm-"))
+                .filter(witness -> witness == facts.witness(witness.process()))
+                .filter(witness -> witness.lacks(group))
+                .findFirst()
+                .ifPresent(
+                    witness ->
+                        warnings.add(
+                            "The hook group %s is off in %s, so Stallpoint cannot tell %s."
+                                .formatted(group, witness.process(), loss))));
+    return warnings;
+  }
 
   static Explanation qualify(JobFacts facts, Explanation explanation) {
     Reason reason = explanation.reason();

@@ -10,7 +10,6 @@ import io.stallpoint.wire.StorageUse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What is wrong, or cannot be seen, without being the verdict. */
@@ -33,6 +32,7 @@ final class Warnings {
     WayToS3.warning(timeline).ifPresent(warnings::add);
     failedDeletes(timeline, warnings);
     unwatched(timeline, warnings);
+    warnings.addAll(BlindSpots.warnings(timeline.facts()));
     Map<String, String> settings =
         timeline.coordinator().jobManager().context().getConfigurationMap();
     NOT_COVERED.keySet().stream()
@@ -73,11 +73,7 @@ final class Warnings {
     List<String> unwatched =
         timeline.job().getLocationsList().stream()
             .map(Location::getProcess)
-            .filter(
-                process ->
-                    facts.witness(process) == null
-                        || !Objects.requireNonNull(facts.witness(process))
-                            .isActive("tm-checkpoints"))
+            .filter(process -> facts.witness(process) == null)
             .distinct()
             .toList();
     if (!unwatched.isEmpty()) {

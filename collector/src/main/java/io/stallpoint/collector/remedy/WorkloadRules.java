@@ -215,7 +215,7 @@ public final class WorkloadRules {
 
   private void skew(String operators) {
     advise(
-        "Find the keys that hold most of the state of %s, such as a null or default key, and split or drop them. More parallelism does not divide one key's state."
+        "Find the keys that hold most of the state of %s, such as an empty or default key, and split or drop them. More parallelism does not divide one key's state."
             .formatted(operators),
         CODE_CHANGE + " New keys need new state.");
   }

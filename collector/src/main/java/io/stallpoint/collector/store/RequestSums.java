@@ -59,6 +59,9 @@ public final class RequestSums {
       part.getStatusesMap().forEach((status, count) -> statuses.merge(status, count, Long::sum));
       Latencies.addTo(latencies, part.getLatencyUs());
     }
-    return sum.putAllStatuses(statuses).setLatencyUs(Latencies.encode(latencies)).build();
+    return RequestPaths.sumInto(sum, series)
+        .putAllStatuses(statuses)
+        .setLatencyUs(Latencies.encode(latencies))
+        .build();
   }
 }

@@ -17,6 +17,8 @@ final class Culprits {
 
   private static final Pattern PACKAGE = Pattern.compile("\\G([a-z])\\w*\\.");
 
+  private static final Pattern JDK = Pattern.compile("^(java|jdk|sun)\\.");
+
   private Culprits() {}
 
   static void write(Page page, String title, Culprit culprit) {
@@ -28,11 +30,15 @@ final class Culprits {
         Style.FAINT.of(thread(culprit)));
     List<String> stack = culprit.stack() == null ? List.of() : culprit.stack();
     int user = culprit.userFrame() == null ? -1 : stack.indexOf(culprit.userFrame());
+    // The JDK's own frames say only that the thread waits, and not for what.
+    long jdk = stack.stream().takeWhile(JDK.asPredicate()).count() % Math.max(1, stack.size());
     int next = 0;
     for (int i = 0; i < stack.size(); i++) {
       // What the thread is doing, then the user's line between its callee and its caller.
       boolean shown =
-          user < 0 ? i < FRAMES_WITHOUT_USER_CODE : i < INNERMOST_FRAMES || Math.abs(i - user) <= 1;
+          user < 0
+              ? i == 0 || (i >= jdk && i < jdk + FRAMES_WITHOUT_USER_CODE)
+              : i < INNERMOST_FRAMES || Math.abs(i - user) <= 1;
       if (shown) {
         omitted(page, i - next);
         frame(page, stack.get(i), i == user, user < 0);

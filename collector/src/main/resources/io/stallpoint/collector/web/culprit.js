@@ -26,9 +26,13 @@ export function culpritSection(title, culprit) {
       frameText(frame),
       index === user && h("span.tag", "your code"),
     );
+  // The JDK's own frames say only that the thread waits, and not for what.
+  const jdk = Math.max(0, frames.findIndex((frame) => !/^(java|jdk|sun)\./.test(frame)));
   // What the thread is doing, then the user's line between its callee and its caller.
   const matters = (index) =>
-    user < 0 ? index < FRAMES_WITHOUT_USER_CODE : index < INNERMOST_FRAMES || Math.abs(index - user) <= 1;
+    user < 0
+      ? index === 0 || (index >= jdk && index < jdk + FRAMES_WITHOUT_USER_CODE)
+      : index < INNERMOST_FRAMES || Math.abs(index - user) <= 1;
   const brief = frames.map((frame, index) =>
     matters(index) ? line(frame, index) : matters(index - 1) && h("li.faint", "⋯"),
   );

@@ -27,7 +27,7 @@ export function throughputSection({ throughput }) {
     h(
       "div.share",
       h("span", activity),
-      h("meter", { value, max: 100, "aria-label": activity }),
+      h("progress", { value, max: 100, "aria-label": activity }),
       h("span.number", `${value}%`),
     );
   const sourceColumns = [

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.stallpoint.collector.Recordings;
 import io.stallpoint.collector.store.SpoolImport;
 import io.stallpoint.collector.store.Store;
+import io.stallpoint.wire.Batch;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -84,6 +85,26 @@ class CompareCommandTest {
     assertThat(out.toString())
         .startsWith(RUNS.get(0).equals("pool") ? "orders: Better." : "orders: Worse.")
         .contains("upload (connection-pool)", "presto.s3.max-connections: ");
+  }
+
+  @Test
+  void aJobsNameStaysText(@TempDir Path folder) {
+    try (Store store = Store.open(folder)) {
+      for (String run : RUNS) {
+        store.add(Recordings.batches(run).stream().map(CompareCommandTest::renamed).toList());
+      }
+    }
+
+    assertThat(compare(folder)).isZero();
+    assertThat(out.toString()).startsWith("订单 <img src=x> \\u001b[2J: ").doesNotContain("\033");
+  }
+
+  private static Batch renamed(Batch batch) {
+    Batch.Builder renamed = batch.toBuilder().clearJobs();
+    batch
+        .getJobsList()
+        .forEach(job -> renamed.addJobs(job.toBuilder().setName("订单 <img src=x> \033[2J")));
+    return renamed.build();
   }
 
   @Test

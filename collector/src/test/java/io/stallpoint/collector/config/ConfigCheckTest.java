@@ -14,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigCheckTest {
   @TempDir Path folder;
@@ -29,6 +30,30 @@ class ConfigCheckTest {
   private List<Finding> check(String version, String lines) throws Exception {
     Path file = Files.writeString(folder.resolve("job.yaml"), lines.replace("; ", "\n"));
     return ConfigCheck.ofFile(file, catalogue(version));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1.19.1", "1.20.0", "2.0.0", "2.3.0"})
+  void sparesTheNestedSettingsThatLaterReleasesShipWith(String version) throws Exception {
+    String nested =
+        """
+        env: {java: {opts: {all: --add-opens=java.base/java.util=ALL-UNNAMED}}}
+        jobmanager:
+          bind-host: localhost
+          rpc: {address: localhost, port: 6123}
+          memory: {process: {size: 1600m}}
+          execution: {failover-strategy: region}
+        taskmanager:
+          bind-host: localhost
+          host: localhost
+          numberOfTaskSlots: 1
+          memory: {process: {size: 1728m}}
+        parallelism: {default: 1}
+        rest: {address: localhost, bind-address: localhost}
+        """;
+    Path file = folder.resolve("config.yaml");
+
+    assertThat(ConfigCheck.ofFile(Files.writeString(file, nested), catalogue(version))).isEmpty();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stallpoint.collector.Recordings;
 import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.wire.Batch;
@@ -35,6 +36,32 @@ class WarningsTest {
   @Test
   void saysNothingOfAFeatureThatIsOff() {
     assertThat(warningsWith(batch -> set(batch, "state.changelog.enabled", "false"))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"jm-cleanup, jm", "tm-checkpoints, tm-1", "tm-operators, tm-1", "tm-state, tm-1"})
+  void saysWhatCannotBeToldWithoutAHookGroup(String group, String process) {
+    Evidence evidence = Edits.map(Recordings.evidence("healthy"), run -> Edits.without(run, group));
+
+    assertThat(Reports.assemble(evidence).jobs().get(0).warnings())
+        .singleElement()
+        .asString()
+        .startsWith(
+            "The hook group %s is off in %s, so Stallpoint cannot tell".formatted(group, process));
+  }
+
+  @Test
+  void lostBatchesShowWithTheirProcess() {
+    try (Store store = Store.open(folder)) {
+      store.add(
+          Recordings.batches("healthy").stream()
+              .filter(batch -> batch.getSequence() != 7)
+              .toList());
+
+      assertThat(Reports.assemble(store.read(Range.LAST_HOUR)).processes())
+          .hasSize(2)
+          .allMatch(process -> process.notes().get(0).startsWith("1 batch never arrived"));
+    }
   }
 
   @Test

@@ -11,6 +11,7 @@ import static io.stallpoint.lab.s3.Operation.PUT_OBJECT;
 import static io.stallpoint.lab.scenario.Expectation.stall;
 import static io.stallpoint.lab.scenario.Scenario.scenario;
 import static io.stallpoint.lab.scenario.Suspect.operator;
+import static io.stallpoint.lab.scenario.Suspect.process;
 import static org.awaitility.Awaitility.await;
 
 import io.stallpoint.lab.cluster.Job;
@@ -49,6 +50,13 @@ final class RealLife {
                     .culprit(operator(TaskStalls.CHAIN).subtask(1))
                     .warning("agent")
                     .partlyUnseen()),
+        scenario("bad-host", "A snapshot takes 5 s in the subtasks of one TaskManager alone")
+            .cluster(flink().taskManagers(2))
+            .job(orders().with("flushMs", 5000).with("process", "tm-2"))
+            .expect(
+                stall("snapshot", "user-code")
+                    .culprit(process("tm-2"))
+                    .mention("look at that machine")),
         scenario("attach-hung", "The agents arrive when a snapshot has already hung")
             .cluster(flink().version("1.20.5").withoutAgents().set("heartbeat.interval", 2000))
             .job(

@@ -46,15 +46,15 @@ final class Artifacts {
   }
 
   /** A {@code plugins/} folder that holds this plugin alone. */
-  static Path pluginsFolder(S3Plugin plugin, String version)
+  static Path pluginsFolder(String artifactId, String version)
       throws IOException, InterruptedException {
-    Path plugins = CACHE.resolve(plugin.artifactId() + "-" + version);
+    Path plugins = CACHE.resolve(artifactId + "-" + version);
     if (!Files.isDirectory(plugins)) {
       Path download = Files.createTempDirectory(Files.createDirectories(CACHE), "download");
       maven(
           List.of(
               "dependency:copy",
-              "-Dartifact=org.apache.flink:" + plugin.artifactId() + ":" + version,
+              "-Dartifact=org.apache.flink:" + artifactId + ":" + version,
               "-DoutputDirectory=" + download.resolve("s3")));
       Files.move(download, plugins);
     }

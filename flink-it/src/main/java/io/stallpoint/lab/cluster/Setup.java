@@ -64,7 +64,7 @@ public final class Setup {
       return pluginsFolder;
     }
     String version = pluginVersion == null ? plugin.versionFor(flinkVersion) : pluginVersion;
-    return Artifacts.pluginsFolder(plugin, version);
+    return Artifacts.pluginsFolder(plugin.artifactId(), version);
   }
 
   /** The JDK that Flink runs on. */

@@ -33,7 +33,9 @@ public final class Curable {
           "ack-lost",
           "gc",
           "neighbour",
-          "skewed-clock");
+          "skewed-clock",
+          "concurrent",
+          "late-entropy");
 
   private Curable() {}
 

@@ -9,14 +9,16 @@ import io.stallpoint.lab.cluster.Project;
 import io.stallpoint.lab.cluster.S3Plugin;
 import io.stallpoint.wire.HookStatus;
 import java.io.File;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.tools.ToolProvider;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The packaged agent meets each release's real classes, and the JVM verifies what it wove. */
 class HookCheckIT {
@@ -55,12 +57,37 @@ class HookCheckIT {
         .isSubsetOf(own == null ? List.of("s3-sdk-v2") : List.of());
   }
 
-  @Test
-  void aChangedClassTurnsItsGroupOffAndTheReportSaysSo() throws Exception {
+  /** Its hook is optional, since the class is not on every class path. */
+  @ParameterizedTest
+  @ValueSource(strings = {"1.17.0", "2.3.0"})
+  void theIdCounterOfKubernetesIsWovenToo(String flink) throws Exception {
+    Path jar = Parts.moduleJar("flink-kubernetes", flink);
+    try (Program host = Program.host(flink, agent("spool=" + folder))) {
+      assertThat(host.ask("link-plugin " + jar)).contains("KubernetesCheckpointIDCounter");
+    }
+    StringWriter members = new StringWriter();
+    java.util.spi.ToolProvider.findFirst("javap")
+        .orElseThrow()
+        .run(
+            new PrintWriter(members),
+            new PrintWriter(members),
+            "-cp",
+            jar.toString(),
+            "org.apache.flink.kubernetes.highavailability.KubernetesCheckpointIDCounter");
+    assertThat(members.toString()).contains("long getAndIncrement()");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "runtime.checkpoint,      CheckpointRequestDecider, jm-checkpoints, tm-checkpoints",
+    "streaming.runtime.io.checkpointing, CheckpointBarrierHandler, tm-checkpoints, jm-checkpoints"
+  })
+  void aChangedClassTurnsItsGroupOffAndTheReportSaysSo(
+      String within, String changed, String off, String on) throws Exception {
     Path source =
         Files.writeString(
-            folder.resolve("CheckpointRequestDecider.java"),
-            "package org.apache.flink.runtime.checkpoint; class CheckpointRequestDecider {}");
+            folder.resolve(changed + ".java"),
+            "package org.apache.flink.%s; public class %s {}".formatted(within, changed));
     ToolProvider.getSystemJavaCompiler()
         .run(null, null, null, "-proc:none", "-d", folder.toString(), source.toString());
     String classPath =
@@ -80,10 +107,10 @@ class HookCheckIT {
         .singleElement()
         .extracting(HookStatus::getDetail)
         .asString()
-        .contains("no method CheckpointRequestDecider.");
+        .contains(changed);
     JsonNode hooks = spool.importInto(folder.resolve("data")).at("/processes/0/hooks");
-    assertThat(hooks.path("jm-checkpoints").asText()).isEqualTo("mismatch");
-    assertThat(hooks.path("tm-checkpoints").asText()).isEqualTo("active");
+    assertThat(hooks.path(off).asText()).isEqualTo("mismatch");
+    assertThat(hooks.path(on).asText()).isEqualTo("active");
   }
 
   private static void assertLinks(Program host, S3Plugin plugin, String version) throws Exception {

@@ -20,7 +20,13 @@ public final class Parts {
 
   public static Path pluginJar(S3Plugin plugin, String version)
       throws IOException, InterruptedException {
-    try (Stream<Path> jars = Files.list(Artifacts.pluginsFolder(plugin, version).resolve("s3"))) {
+    return moduleJar(plugin.artifactId(), version);
+  }
+
+  public static Path moduleJar(String artifactId, String version)
+      throws IOException, InterruptedException {
+    try (Stream<Path> jars =
+        Files.list(Artifacts.pluginsFolder(artifactId, version).resolve("s3"))) {
       return jars.findFirst().orElseThrow();
     }
   }
