@@ -9,13 +9,19 @@ final class Backlog {
   static final int MAX_SHARED_FILES = 100_000;
 
   /** As long as Flink waits for its own pools. */
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+  static final long PATIENCE_SECONDS = 10;
+
+  /** Flink halts a JVM that has been shutting down for 5 s, with a status of failure. */
+  static final long EXIT_PATIENCE_SECONDS = 3;
 
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   final Room discards = new Room(MAX_DISCARDS);
   final Room sharedFiles = new Room(MAX_SHARED_FILES);
   private volatile boolean closed;
+
+  /** The hooks are gone, so a discard that has not begun would get no batches. */
+  volatile boolean detached;
 
   final class Room {
     private final int capacity;
@@ -51,16 +57,16 @@ final class Backlog {
     closed = true;
   }
 
-  boolean closeAndAwait() {
+  boolean closeAndAwait(long seconds) {
     close();
-    return await();
+    return await(seconds);
   }
 
   /** False if work was left when patience ended. */
-  boolean await() {
+  boolean await(long seconds) {
     long startNanos = System.nanoTime();
     while (!discards.isEmpty() || !sharedFiles.isEmpty()) {
-      if (System.nanoTime() - startNanos > PATIENCE_NANOS
+      if (System.nanoTime() - startNanos > TimeUnit.SECONDS.toNanos(seconds)
           || Thread.currentThread().isInterrupted()) {
         return false;
       }

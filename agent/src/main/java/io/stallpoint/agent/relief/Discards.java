@@ -48,10 +48,22 @@ final class Discards {
 
     void start() {
       submitter = null;
-      if (submitted.isEmpty() || !walkers.tryRun(this::walk)) {
-        backlog.discards.leave(1);
-        submitted.forEach(flinksPool::execute);
+      if (submitted.isEmpty() || !walkers.tryRun(this::walkOrHandBack)) {
+        handBack();
       }
+    }
+
+    private void walkOrHandBack() {
+      if (backlog.detached) {
+        run(this::handBack);
+      } else {
+        walk();
+      }
+    }
+
+    private void handBack() {
+      backlog.discards.leave(1);
+      submitted.forEach(flinksPool::execute);
     }
 
     /**

@@ -113,9 +113,12 @@ final class Eraser {
         deletes.add(
             () -> {
               try (Shift shift = ledger.apply(discarded, file.getFilePath())) {
-                shift.book(why);
                 store.awaitTurn(1);
-                file.discardState();
+                try {
+                  file.discardState();
+                } finally {
+                  shift.book(why);
+                }
               } catch (Exception e) {
                 FlinkLog.warn("Could not properly discard " + file, e);
               }

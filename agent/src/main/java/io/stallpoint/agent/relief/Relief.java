@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class Relief {
   private final Backlog backlog = new Backlog();
   private final ReliefHooks hooks;
-  private final Thread shutdownHook = Daemons.named("relief-shutdown", backlog::closeAndAwait);
+  private final Thread shutdownHook =
+      Daemons.named("relief-shutdown", () -> backlog.closeAndAwait(Backlog.EXIT_PATIENCE_SECONDS));
 
   public Relief(CleanupLedger ledger, Health health) {
     Eraser eraser =
@@ -58,7 +59,8 @@ public final class Relief {
 
   /** Leaves new work to Flink, and waits a while for the rest, which goes on regardless. */
   public void stop() {
-    boolean finished = backlog.closeAndAwait();
+    boolean finished = backlog.closeAndAwait(Backlog.PATIENCE_SECONDS);
+    backlog.detached = true;
     Detour.connect(null);
     if (finished) {
       Runtime.getRuntime().removeShutdownHook(shutdownHook);

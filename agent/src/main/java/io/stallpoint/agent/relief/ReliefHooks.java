@@ -140,7 +140,7 @@ final class ReliefHooks implements HookGroup, Detour.Receiver {
 
   /** Flink is about to give its own pools time to finish. */
   private @Nullable Substitute drain() {
-    backlog.await();
+    backlog.await(Backlog.PATIENCE_SECONDS);
     return null;
   }
 

@@ -32,12 +32,15 @@ final class Store {
   /** Null if there are no batches here. */
   final @Nullable Bucket bucket;
 
+  private final boolean paced;
   private final Threads.Pool workers;
   private long nextTurnNanos = System.nanoTime();
   private volatile long restUntilNanos = System.nanoTime();
 
-  Store(@Nullable Bucket bucket) {
+  /** Only S3 is {@code paced}. */
+  Store(@Nullable Bucket bucket, boolean paced) {
     this.bucket = bucket;
+    this.paced = paced;
     workers =
         Threads.pool(
             bucket == null
@@ -119,7 +122,7 @@ final class Store {
   }
 
   void awaitTurn(int keys) {
-    for (long waitNanos; (waitNanos = takeTurn(keys)) > 0; ) {
+    for (long waitNanos; paced && (waitNanos = takeTurn(keys)) > 0; ) {
       Threads.pause(waitNanos);
     }
   }

@@ -15,22 +15,22 @@ final class Stores {
   private static final String CORE = "org.apache.flink.core.fs.";
 
   private final IdentityHashMap<FileSystem, Store> known = new IdentityHashMap<>();
-  private final Store others = new Store(null);
+  private final Store others = new Store(null, true);
 
   Store of(URI file) {
     try {
-      return of(FileSystem.get(file));
+      return of(FileSystem.get(file), String.valueOf(file.getScheme()).startsWith("s3"));
     } catch (IOException | RuntimeException | LinkageError e) {
       // Flink's own call meets the same error, and it is logged then.
       return others;
     }
   }
 
-  private synchronized Store of(FileSystem fileSystem) {
+  private synchronized Store of(FileSystem fileSystem, boolean s3) {
     if (known.size() >= MAX_STORES) {
       return known.getOrDefault(fileSystem, others);
     }
-    return known.computeIfAbsent(fileSystem, unused -> new Store(bucketOrNull(fileSystem)));
+    return known.computeIfAbsent(fileSystem, unused -> new Store(bucketOrNull(fileSystem), s3));
   }
 
   private static @Nullable Bucket bucketOrNull(FileSystem fileSystem) {

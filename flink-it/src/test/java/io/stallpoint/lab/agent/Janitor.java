@@ -43,8 +43,10 @@ import org.apache.flink.runtime.state.CompletedCheckpointStorageLocation;
 import org.apache.flink.runtime.state.SharedStateRegistry;
 import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
 import org.apache.flink.runtime.state.filesystem.FsCheckpointStorageLocation;
+import org.apache.flink.runtime.util.JvmShutdownSafeguard;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.objenesis.ObjenesisStd;
+import org.slf4j.helpers.NOPLogger;
 
 /**
  * A JobManager's cleanup without the rest: it feeds real checkpoints to Flink's own store, registry
@@ -101,6 +103,7 @@ public final class Janitor {
         return cleanedNanos == 0 ? -1 : TimeUnit.NANOSECONDS.toMillis(cleanedNanos - askedNanos);
       }
       case "shutdown" -> services().shutdown();
+      case "safeguard" -> JvmShutdownSafeguard.installAsShutdownHook(NOPLogger.NOP_LOGGER);
       case "backlog" -> {}
       default -> throw new IllegalArgumentException(words[0]);
     }

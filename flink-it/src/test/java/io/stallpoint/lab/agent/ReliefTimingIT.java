@@ -82,6 +82,18 @@ class ReliefTimingIT {
     }
   }
 
+  /** Flink would halt it, with a status that a supervisor takes for a crash. */
+  @Test
+  void aBatchThatHangsLetsTheJvmExitCleanly() throws Exception {
+    try (Cleanup cleanup =
+        start(flink().set("presto.s3.socket-timeout", "1m"), Agent.RELIEVING, 25_000)) {
+      cleanup.janitor.ask("safeguard;discard " + heap.get(0));
+      cleanup.awaitRequests(BATCH, 1);
+
+      assertThat(cleanup.janitor.finish().status()).isZero();
+    }
+  }
+
   @Test
   void takesAQuarterOfASmallPoolAndLeavesTheRest() throws Exception {
     Setup setup = flink().set("presto.s3.max-connections", 4);
