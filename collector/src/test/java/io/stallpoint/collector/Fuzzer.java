@@ -1,5 +1,8 @@
 package io.stallpoint.collector;
 
+import io.stallpoint.collector.config.Catalogue;
+import io.stallpoint.collector.config.ConfigCheck;
+import io.stallpoint.collector.config.UnreadableConfigException;
 import io.stallpoint.collector.ingest.BadBatchException;
 import io.stallpoint.collector.ingest.BatchDecoder;
 import io.stallpoint.collector.ingest.Bodies;
@@ -19,8 +22,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Jazzer's target. It reads the input as a spool file, a gzipped body or a plain one, and reports
- * on whatever is accepted: one stored batch that breaks the report would break it for an hour.
+ * Jazzer's target. It reads the input as a configuration, a spool file, a gzipped body or a plain
+ * one, and reports on whatever is accepted: one stored batch that breaks the report would break it
+ * for an hour.
  */
 public final class Fuzzer {
   private static final long HOUR_US = 3_600_000_000L;
@@ -29,6 +33,10 @@ public final class Fuzzer {
 
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
     byte first = input.length == 0 ? 0 : input[0];
+    if (first == '#') {
+      check(input);
+      return;
+    }
     if (first == 'S') {
       readSpool(input);
       return;
@@ -39,6 +47,19 @@ public final class Fuzzer {
               Bodies.read(new ByteArrayInputStream(input), first == 0x1F, n -> {})));
     } catch (BadBatchException expected) {
       // A refusal is a fine answer.
+    }
+  }
+
+  private static void check(byte[] input) throws IOException {
+    Path file = Files.write(Files.createTempFile("fuzz", ".yaml"), input);
+    try {
+      // The oldest release reads lines, and the latest reads YAML.
+      List<Catalogue> releases = Catalogue.all();
+      ConfigCheck.ofFile(file, releases.get(input.length % 2 == 0 ? 0 : releases.size() - 1));
+    } catch (UnreadableConfigException expected) {
+      // As above.
+    } finally {
+      Files.delete(file);
     }
   }
 
