@@ -2,6 +2,7 @@ package io.stallpoint.collector.timeline;
 
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Stage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -94,7 +95,8 @@ public record Timeline(
     Map<Stall, Long> ledgerUs = Charge.usByStall(checkpoint.path());
     Ledger late = new Ledger(checkpoint.late());
     long unexplainedUs = checkpoint.late().lengthUs();
-    List<Charge> held = chargesDuring(checkpoint.late());
+    List<Charge> held = new ArrayList<>(chargesDuring(checkpoint.late()));
+    held.addAll(cleanupGateBeforeRange(checkpoint));
     late.claimAll(held.stream().filter(charge -> charge.waitedFor() == Wait.CLEANUP_GATE).toList());
     for (Checkpoint earlier : checkpoints) {
       if (earlier.overlapUs(checkpoint.late()) > 0) {
@@ -112,6 +114,18 @@ public record Timeline(
     ledgerUs.merge(Stall.UNEXPLAINED, unexplainedUs, Long::sum);
     ledgerUs.values().removeIf(us -> us == 0);
     return ledgerUs;
+  }
+
+  /** The range can begin in the middle of a wait, of which the gate's own span still tells. */
+  private List<Charge> cleanupGateBeforeRange(Checkpoint checkpoint) {
+    Interval before = checkpoint.late().intersect(new Interval(0, range.startUs()));
+    return facts.steps(Stage.HOLD).during(before).stream()
+        .filter(hold -> hold.span().getHold().getCleanup() && hold.overlapUs(before) > 0)
+        .map(
+            hold ->
+                new Charge(
+                    hold.interval().intersect(before), Wait.CLEANUP_GATE, Origin.JOB_MANAGER))
+        .toList();
   }
 
   /** Adds exactly {@code totalUs}, and returns it. */

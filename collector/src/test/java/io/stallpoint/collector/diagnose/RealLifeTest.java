@@ -146,6 +146,22 @@ class RealLifeTest {
   }
 
   @Test
+  void aWaitThatBeganBeforeTheRangeIsStillExplained() {
+    Evidence whole = Recordings.evidence("deletion");
+    Report.Checkpoint late =
+        Collections.max(
+            job(whole).checkpoints(), Comparator.comparingLong(Report.Checkpoint::lateMs));
+    Duration since = Duration.ofMillis(whole.untilUs() / 1000 - late.triggeredAtMs() + 1000);
+
+    Report.Checkpoint first =
+        job(Recordings.evidence("deletion", new Range(since, null))).checkpoints().get(0);
+
+    assertThat(first.id()).isEqualTo(late.id());
+    assertThat(first.lateMs()).isGreaterThan(5000);
+    assertThat(first.ledgerMs().get("deletion")).isGreaterThan(first.lateMs() - 100);
+  }
+
+  @Test
   void aHeldTriggerShowsWhileItIsHeld() {
     Report.Checkpoint late =
         Collections.max(
