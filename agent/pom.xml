@@ -17,6 +17,7 @@
     <!-- Hooks compile against the oldest supported Flink; the hook check covers the others. -->
     <flink.version>1.17.0</flink.version>
     <jar.contents>${project.build.directory}/jar-contents</jar.contents>
+    <jmh.version>1.37</jmh.version>
   </properties>
 
   <dependencies>
@@ -63,6 +64,12 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -128,4 +135,29 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For ./bench: generates JMH's harness, and runs it as an integration test. -->
+    <profile>
+      <id>bench</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-generator-annprocess</artifactId>
+          <version>${jmh.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

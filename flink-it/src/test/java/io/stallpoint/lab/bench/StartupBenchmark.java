@@ -1,0 +1,129 @@
+package io.stallpoint.lab.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.stallpoint.lab.cluster.Cluster;
+import io.stallpoint.lab.cluster.Collector;
+import io.stallpoint.lab.cluster.FlinkRest.Checkpoint;
+import io.stallpoint.lab.cluster.Folder;
+import io.stallpoint.lab.cluster.Job;
+import io.stallpoint.lab.cluster.Project;
+import io.stallpoint.lab.cluster.Setup;
+import io.stallpoint.lab.s3.S3Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** A cluster starts in turn with no agent, with Stallpoint's and with OpenTelemetry's. */
+class StartupBenchmark {
+  private static final int ROUNDS = Integer.getInteger("rounds", 5);
+  private static final int SLOTS = 8;
+
+  private enum Agent {
+    NONE,
+    STALLPOINT,
+    OPENTELEMETRY
+  }
+
+  private record Cost(double seconds, double residentMegabytes, double heapMegabytes) {}
+
+  @Test
+  void addsAFractionOfWhatOpenTelemetryAdds() throws Exception {
+    Map<Agent, Cost[]> costs = new EnumMap<>(Agent.class);
+    try (S3Server s3 = new S3Server();
+        Collector collector = new Collector(Folder.fresh("startup-collector"))) {
+      collector.start();
+      collector.awaitReady();
+      // This one warms up the S3 server, the collector and the page cache.
+      start(Agent.STALLPOINT, s3, collector);
+      for (int round = 0; round < ROUNDS; round++) {
+        for (Agent agent : Agent.values()) {
+          costs.computeIfAbsent(agent, unused -> new Cost[ROUNDS])[round] =
+              start(agent, s3, collector);
+        }
+      }
+      assertThat(collector.report().path("jobs")).hasSize(ROUNDS + 1);
+    }
+    print("Seconds to the first checkpoint", costs, Cost::seconds);
+    print("Resident MB of both processes", costs, Cost::residentMegabytes);
+    print("Live heap MB of the TaskManager", costs, Cost::heapMegabytes);
+  }
+
+  private static void print(String what, Map<Agent, Cost[]> costs, ToDoubleFunction<Cost> figure) {
+    Map<Agent, Figures> figures = new EnumMap<>(Agent.class);
+    costs.forEach(
+        (agent, rounds) -> {
+          for (Cost cost : rounds) {
+            figures.computeIfAbsent(agent, unused -> new Figures()).add(figure.applyAsDouble(cost));
+          }
+        });
+    double without = figures.get(Agent.NONE).median();
+    System.out.printf(
+        "%s: %s. Stallpoint adds %.2f of what OpenTelemetry does%n",
+        what,
+        figures,
+        (figures.get(Agent.STALLPOINT).median() - without)
+            / (figures.get(Agent.OPENTELEMETRY).median() - without));
+  }
+
+  private static Cost start(Agent agent, S3Server s3, Collector collector) throws Exception {
+    // Flink waits a random part of the interval before its first trigger.
+    Setup setup = Setup.flink().set("execution.checkpointing.interval", "300ms");
+    setup.jvmOption("-XX:TieredStopAtLevel=4");
+    if (agent != Agent.STALLPOINT) {
+      setup.withoutAgents();
+    }
+    if (agent == Agent.OPENTELEMETRY) {
+      setup
+          .jvmOption("-Dotel.traces.exporter=none")
+          .jvmOption("-Dotel.metrics.exporter=none")
+          .jvmOption("-Dotel.logs.exporter=none")
+          .jvmOption(
+              "-javaagent:" + Project.TARGET.resolve("neighbours/opentelemetry-javaagent.jar"));
+    }
+    try (Cluster cluster =
+        new Cluster(setup, Folder.fresh("startup"), s3.endpoint(), collector.url())) {
+      long startMs = System.currentTimeMillis();
+      cluster.start(SLOTS);
+      String job = cluster.submit(Job.orders().parallelism(SLOTS));
+      cluster.rest().awaitCheckpoints(job, 5);
+      Checkpoint first =
+          cluster.rest().checkpoints(job).stream()
+              .filter(Checkpoint::isCompleted)
+              .findFirst()
+              .orElseThrow();
+      long taskManager = cluster.process("tm-1").pid();
+      return new Cost(
+          (first.triggeredAtMs() + first.durationMs() - startMs) / 1e3,
+          residentMegabytes(cluster.process(Cluster.JOB_MANAGER).pid())
+              + residentMegabytes(taskManager),
+          liveHeapMegabytes(taskManager));
+    }
+  }
+
+  private static double residentMegabytes(long pid) throws IOException {
+    return number("VmRSS:\\s+(\\d+)", Files.readString(Path.of("/proc/" + pid + "/status")))
+        * 1024
+        / 1e6;
+  }
+
+  private static double liveHeapMegabytes(long pid) throws IOException {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    Process histogram = new ProcessBuilder(jcmd, "" + pid, "GC.class_histogram").start();
+    String text = new String(histogram.getInputStream().readAllBytes(), UTF_8);
+    return number("(?m)^Total\\s+\\d+\\s+(\\d+)", text) / 1e6;
+  }
+
+  private static double number(String pattern, String text) {
+    Matcher found = Pattern.compile(pattern).matcher(text);
+    assertThat(found.find()).as(pattern).isTrue();
+    return Double.parseDouble(found.group(1));
+  }
+}

@@ -1,0 +1,112 @@
+package io.stallpoint.lab.bench;
+
+import static io.stallpoint.lab.bench.Fleet.SECOND_US;
+
+import io.stallpoint.wire.Batch;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * Sends a fleet's batches second by second: the past at full speed, and the present as it comes.
+ */
+final class Traffic implements AutoCloseable {
+  private static final int CONNECTIONS = 64;
+  private static final int GZIP_FROM_BYTES = 512;
+
+  final AtomicLong batches = new AtomicLong();
+  final AtomicLong retries = new AtomicLong();
+  private final ExecutorService senders = Executors.newFixedThreadPool(CONNECTIONS);
+  private final List<SimulatedAgent> agents;
+  private final long startUs;
+  private final URL ingest;
+  private long second;
+
+  Traffic(List<SimulatedAgent> agents, String collectorUrl) throws IOException {
+    this.agents = agents;
+    startUs = agents.get(0).fleet.startUs;
+    ingest = new URL(collectorUrl + "/api/v1/ingest");
+    System.setProperty("http.maxConnections", Integer.toString(CONNECTIONS));
+  }
+
+  static long nowUs() {
+    return System.currentTimeMillis() * 1000;
+  }
+
+  long sentUntilUs() {
+    return startUs + second * SECOND_US;
+  }
+
+  /** Returns how far it was behind the clock at most. */
+  long sendUntil(long untilUs) throws InterruptedException, ExecutionException {
+    long behindUs = 0;
+    while (sentUntilUs() < untilUs) {
+      long earlyUs = sentUntilUs() + SECOND_US - nowUs();
+      behindUs = Math.max(behindUs, -earlyUs);
+      Thread.sleep(Math.max(0, earlyUs / 1000));
+      List<Callable<Batch>> sends = new ArrayList<>();
+      for (SimulatedAgent agent : agents) {
+        Batch batch = agent.seal(second);
+        if (batch != null) {
+          sends.add(() -> deliver(batch));
+        }
+      }
+      for (Future<Batch> sent : senders.invokeAll(sends)) {
+        sent.get();
+      }
+      second++;
+    }
+    return behindUs;
+  }
+
+  /** Any refusal other than for overload would make an agent drop the batch. */
+  private Batch deliver(Batch batch) throws IOException, InterruptedException {
+    int status;
+    while ((status = post(batch.toByteArray())) == 429) {
+      retries.incrementAndGet();
+      Thread.sleep(250);
+    }
+    if (status != 200) {
+      throw new IOException("A batch was refused with " + status);
+    }
+    batches.incrementAndGet();
+    return batch;
+  }
+
+  private int post(byte[] body) throws IOException {
+    HttpURLConnection request = (HttpURLConnection) ingest.openConnection(Proxy.NO_PROXY);
+    request.setDoOutput(true);
+    request.setRequestProperty("Content-Type", "application/x-protobuf");
+    if (body.length >= GZIP_FROM_BYTES) {
+      request.setRequestProperty("Content-Encoding", "gzip");
+      ByteArrayOutputStream packed = new ByteArrayOutputStream();
+      try (OutputStream out = new GZIPOutputStream(packed)) {
+        out.write(body);
+      }
+      body = packed.toByteArray();
+    }
+    try (OutputStream out = request.getOutputStream()) {
+      out.write(body);
+    }
+    int status = request.getResponseCode();
+    (status == 200 ? request.getInputStream() : request.getErrorStream()).close();
+    return status;
+  }
+
+  @Override
+  public void close() {
+    senders.shutdownNow();
+  }
+}
