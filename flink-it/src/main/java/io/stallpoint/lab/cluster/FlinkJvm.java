@@ -74,7 +74,12 @@ final class FlinkJvm {
         name -> arguments.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     // Class loading would otherwise ask for several full collections during the start.
     arguments.add("-XX:MetaspaceSize=256m");
-    Path temporary = Files.createDirectories(folder.scratch().resolve(process));
+    boolean smallDisk = setup.diskMegabytes > 0 && process.startsWith("tm-");
+    // A mount point is recorded, so it must say nothing of this machine.
+    Path temporary =
+        smallDisk
+            ? Path.of("/var/tmp")
+            : Files.createDirectories(folder.scratch().resolve(process));
     arguments.add("-Djava.io.tmpdir=" + temporary);
     arguments.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
     arguments.add("-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS");
@@ -82,7 +87,7 @@ final class FlinkJvm {
     arguments.addAll(rest);
     ProcessBuilder builder = Child.java(setup.javaHome, arguments);
     builder.environment().put("FLINK_PLUGINS_DIR", plugins.toString());
-    if (setup.diskMegabytes > 0 && process.startsWith("tm-")) {
+    if (smallDisk) {
       // Only this process sees the mount, which goes when it ends.
       String mount =
           "mount -t tmpfs -o size=" + setup.diskMegabytes + "m none \"$0\" && exec \"$@\"";
