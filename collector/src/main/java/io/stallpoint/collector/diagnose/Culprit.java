@@ -17,8 +17,6 @@ public record Culprit(
     @Nullable Integer subtask,
     @Nullable DominantStack stack) {
 
-  private static final int NAME_IN_A_SENTENCE = 60;
-
   static Culprit process(JobFacts facts, String process) {
     return new Culprit(process, facts.hostOf(process), null, null, null, null);
   }
@@ -40,9 +38,7 @@ public record Culprit(
     if (operator == null) {
       return process;
     }
-    return "'"
-        + Units.shortened(operator, NAME_IN_A_SENTENCE)
-        + "'"
+    return Units.quoted(operator)
         + (subtask == null ? "" : " subtask " + subtask + " on " + process);
   }
 }

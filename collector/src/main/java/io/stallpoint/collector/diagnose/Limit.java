@@ -8,6 +8,7 @@ import io.stallpoint.collector.timeline.Loads;
 import io.stallpoint.collector.timeline.Subtask;
 import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.timeline.Witness;
+import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Requests;
 import java.util.List;
@@ -67,7 +68,7 @@ public record Limit(
     String storage = callsS3(witness) ? "S3" : "storage";
     String doing =
         mostly == Activity.STORAGE
-            ? (sink == null ? "it" : "its sink " + Trends.quoted(sink))
+            ? (sink == null ? "it" : "its sink " + Units.quoted(sink))
                 + (" waits for " + storage + " for " + share)
             : share + " goes to " + mostly.phrase + (frame == null ? "" : ", mostly " + frame);
     Answer answer =

@@ -130,7 +130,7 @@ public record OperatorState(
   }
 
   List<String> warnings() {
-    String name = Trends.quoted(operator);
+    String name = Units.quoted(operator);
     List<String> warnings = new ArrayList<>();
     if (growing && bytesPerHour != null) {
       warnings.add(

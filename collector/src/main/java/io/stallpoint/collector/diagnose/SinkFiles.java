@@ -71,7 +71,7 @@ public record SinkFiles(
         ? Optional.of(
             "The sink %s writes a flood of small files: %s each checkpoint, or %s an hour, of %s on average."
                 .formatted(
-                    Trends.quoted(operator),
+                    Units.quoted(operator),
                     Units.number(Math.round(filesPerCheckpoint)),
                     Units.number(filesPerHour),
                     Units.bytes(meanFileBytes)))

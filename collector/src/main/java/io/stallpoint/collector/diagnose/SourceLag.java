@@ -136,7 +136,7 @@ public record SourceLag(
                 ? ", and catches up in about " + Units.duration(1000 * records / -change)
                 : ", and does not catch up";
     return "The job LAGS: "
-        + Trends.quoted(operator)
+        + Units.quoted(operator)
         + " is "
         + (reporting < parallelism ? "at least " : "")
         + Units.count(records, "record", "records")
@@ -162,7 +162,7 @@ public record SourceLag(
             .formatted(
                 one ? "Subtask" : "Subtasks",
                 Trends.list(idleSubtasks),
-                Trends.quoted(operator),
+                Units.quoted(operator),
                 one ? "is" : "are",
                 count));
   }

@@ -116,8 +116,4 @@ final class Trends {
     int last = shown.size() - 1;
     return (last == 0 ? "" : String.join(", ", shown.subList(0, last)) + " and ") + shown.get(last);
   }
-
-  static String quoted(String operator) {
-    return "'" + Units.shortened(operator, 60) + "'";
-  }
 }

@@ -1,5 +1,7 @@
 package io.stallpoint.collector.remedy;
 
+import static io.stallpoint.collector.words.Units.quoted;
+
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.diagnose.Culprit;
 import io.stallpoint.collector.diagnose.JobState;
@@ -9,8 +11,7 @@ import io.stallpoint.collector.diagnose.RocksDbLoad;
 import io.stallpoint.collector.diagnose.SinkFiles;
 import io.stallpoint.collector.diagnose.SourceLag;
 import io.stallpoint.collector.diagnose.Throughput;
-import io.stallpoint.collector.timeline.Timeline;
-import io.stallpoint.collector.timeline.Witness;
+import io.stallpoint.collector.remedy.Advice.Remedy;
 import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,25 +29,15 @@ public final class WorkloadRules {
   private static final String RESTART = "Needs a restart of the TaskManagers.";
   private static final long DEFAULT_BACKGROUND_THREADS = 2;
 
-  /** {@code config} is empty if it takes more than a setting. */
-  public record Change(String summary, String tradeOff, Map<String, String> config) {}
-
   private final Setup setup;
-  private final List<Change> remedies = new ArrayList<>();
+  private final List<Remedy> remedies = new ArrayList<>();
 
   private WorkloadRules(Setup setup) {
     this.setup = setup;
   }
 
-  public static Setup setupOf(Timeline timeline) {
-    return new Setup(
-        timeline.job(),
-        timeline.coordinator().jobManager().context(),
-        timeline.facts().cluster().witnesses().stream().map(Witness::run).toList());
-  }
-
   /** The bottleneck's first. */
-  public static List<Change> forThroughput(Throughput throughput, Setup setup) {
+  public static List<Remedy> forThroughput(Throughput throughput, Setup setup) {
     var rules = new WorkloadRules(setup);
     Limit limit = throughput.limit();
     Culprit bottleneck = throughput.bottleneck();
@@ -62,7 +53,7 @@ public final class WorkloadRules {
     return List.copyOf(rules.remedies);
   }
 
-  public static List<Change> forState(JobState state, Setup setup) {
+  public static List<Remedy> forState(JobState state, Setup setup) {
     var rules = new WorkloadRules(setup);
     names(state, operator -> operator.multipliesBy() != null).ifPresent(rules::unionState);
     names(state, OperatorState::growing).ifPresent(rules::growth);
@@ -264,10 +255,6 @@ public final class WorkloadRules {
     return names.isEmpty() ? Optional.empty() : Optional.of(names);
   }
 
-  private static String quoted(String operator) {
-    return "'" + Units.shortened(operator, 60) + "'";
-  }
-
   private void advise(String summary, String tradeOff) {
     set(Map.of(), summary, tradeOff);
   }
@@ -275,6 +262,6 @@ public final class WorkloadRules {
   private void set(Map<String, Long> config, String summary, String tradeOff) {
     Map<String, String> spelt = new TreeMap<>();
     config.forEach((key, value) -> spelt.put(setup.key(key), value.toString()));
-    remedies.add(new Change(summary, tradeOff, spelt));
+    remedies.add(new Remedy(summary, tradeOff, spelt, Map.of(), null));
   }
 }

@@ -42,8 +42,16 @@ final class AdviceRows {
         episode == null ? new Advice(List.of(), List.of(), List.of()) : Remedies.advise(situation);
   }
 
+  Setup setup() {
+    return setup;
+  }
+
   List<Report.Remedy> remedies() {
-    return advice.remedies().stream()
+    return rows(advice.remedies());
+  }
+
+  static List<Report.Remedy> rows(List<Advice.Remedy> remedies) {
+    return remedies.stream()
         .map(
             each ->
                 new Report.Remedy(

@@ -11,7 +11,6 @@ import io.stallpoint.collector.diagnose.Reason;
 import io.stallpoint.collector.diagnose.Waiting;
 import io.stallpoint.collector.diagnose.Workload;
 import io.stallpoint.collector.remedy.Setup;
-import io.stallpoint.collector.remedy.WorkloadRules;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.JobFacts;
@@ -42,7 +41,7 @@ final class JobRows {
         timeline.checkpoints().stream().filter(checkpoint -> checkpoint.id() != 0).toList();
     AdviceRows advice = new AdviceRows(diagnosis);
     Workload workload = Workload.of(diagnosis);
-    Setup setup = WorkloadRules.setupOf(timeline);
+    Setup setup = advice.setup();
     return new Report.Job(
         job.getId(),
         job.getName(),

@@ -42,7 +42,7 @@ public record StateRow(
         operators,
         state.uploads(),
         metrics.isEmpty() ? null : metrics,
-        ThroughputRow.rows(WorkloadRules.forState(state, setup)));
+        AdviceRows.rows(WorkloadRules.forState(state, setup)));
   }
 
   private static long bytesPerHour(OperatorState operator) {

@@ -35,19 +35,6 @@ public record ThroughputRow(
         throughput.limit(),
         throughput.sources(),
         throughput.sinks(),
-        rows(WorkloadRules.forThroughput(throughput, setup)));
-  }
-
-  static List<Report.Remedy> rows(List<WorkloadRules.Change> changes) {
-    return changes.stream()
-        .map(
-            each ->
-                new Report.Remedy(
-                    each.summary(),
-                    each.tradeOff(),
-                    each.config().isEmpty() ? null : each.config(),
-                    null,
-                    null))
-        .toList();
+        AdviceRows.rows(WorkloadRules.forThroughput(throughput, setup)));
   }
 }

@@ -64,7 +64,7 @@ public record Retention(Duration maxAge, long maxBytes) {
     }
     database.delete(
         Facts.SPANS.table(),
-        database.read(handle -> SubtaskSpans.closedBetween(handle, startUs, endUs, span -> true)));
+        database.read(handle -> SubtaskSpans.closedBetween(handle, startUs, endUs)));
   }
 
   private static void dropBefore(Database database, long cutoffUs) {

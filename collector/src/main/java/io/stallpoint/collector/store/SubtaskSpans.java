@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jdbi.v3.core.Handle;
 
 /** Finds all the rows of subtasks' spans that are to go. */
@@ -18,12 +17,11 @@ final class SubtaskSpans {
   private SubtaskSpans() {}
 
   /**
-   * The rows of the unwanted spans that closed between two seals. Each is preceded by the rows of
-   * its open versions, because one of those left behind would read as a hang. A span that may have
-   * versions further back than this looks is kept.
+   * The rows of the spans that closed between two seals. Each is preceded by the rows of its open
+   * versions, because one of those left behind would read as a hang. A span that may have versions
+   * further back than this looks is kept.
    */
-  static List<Long> closedBetween(
-      Handle handle, long startUs, long endUs, Predicate<Span> unwanted) {
+  static List<Long> closedBetween(Handle handle, long startUs, long endUs) {
     long fromUs = startUs - VERSIONS_BACK_US;
     List<Long> rowIds = new ArrayList<>();
     Map<Key, List<Long>> openVersions = new HashMap<>();
@@ -41,8 +39,7 @@ final class SubtaskSpans {
           List<Long> earlier = openVersions.remove(key);
           if (row.sealedAtUs() >= startUs
               && span.hasTask()
-              && VertexDigest.beginningUs(span) >= fromUs
-              && unwanted.test(span)) {
+              && VertexDigest.beginningUs(span) >= fromUs) {
             rowIds.addAll(earlier == null ? List.of() : earlier);
             rowIds.add(rowId);
           }

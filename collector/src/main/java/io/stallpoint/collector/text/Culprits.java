@@ -5,6 +5,7 @@ import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Who is to blame, and the part of the stack that matters. */
 final class Culprits {
@@ -31,7 +32,11 @@ final class Culprits {
     List<String> stack = culprit.stack() == null ? List.of() : culprit.stack();
     int user = culprit.userFrame() == null ? -1 : stack.indexOf(culprit.userFrame());
     // The JDK's own frames say only that the thread waits, and not for what.
-    long jdk = stack.stream().takeWhile(JDK.asPredicate()).count() % Math.max(1, stack.size());
+    int jdk =
+        IntStream.range(0, stack.size())
+            .filter(i -> !JDK.matcher(stack.get(i)).find())
+            .findFirst()
+            .orElse(0);
     int next = 0;
     for (int i = 0; i < stack.size(); i++) {
       // What the thread is doing, then the user's line between its callee and its caller.

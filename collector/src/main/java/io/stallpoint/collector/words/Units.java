@@ -11,6 +11,8 @@ public final class Units {
   private static final DateTimeFormatter DATE_AND_TIME = utc("yyyy-MM-dd HH:mm:ss");
   private static final long DAY_MS = 86_400_000;
 
+  private static final int NAME_IN_A_SENTENCE = 60;
+
   private Units() {}
 
   public static String duration(long ms) {
@@ -60,6 +62,11 @@ public final class Units {
 
   public static String dateAndTime(long atMs) {
     return DATE_AND_TIME.format(Instant.ofEpochMilli(atMs));
+  }
+
+  /** A user's name for something, within a sentence. */
+  public static String quoted(String name) {
+    return "'" + shortened(name, NAME_IN_A_SENTENCE) + "'";
   }
 
   public static String shortened(String text, int characters) {
