@@ -1,8 +1,8 @@
 package io.stallpoint.agent.record;
 
 import io.stallpoint.wire.StorageUse;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +42,15 @@ public final class StorageTally {
     /** Null if no thread is tied up in it. */
     @Nullable Thread thread();
 
+    long ageUs(long nowUs);
+
     /** Adds the time that it has run up and not yet added to the tally. */
     void addTimeSoFar(StorageUse.Builder use, long nowUs);
+  }
+
+  /** Knows every call in flight, so that a tally needs no list of its own. */
+  public interface WorkInFlight {
+    List<Work> chargedTo(StorageTally tally);
   }
 
   private static final AtomicReferenceFieldUpdater<StorageTally, Totals> TOTALS =
@@ -65,13 +72,17 @@ public final class StorageTally {
     totals().lastError = error;
   }
 
-  public void begin(Work work) {
-    totals().open.add(work);
+  public void begin(WorkInFlight foundIn) {
+    Totals seen = totals();
+    if (seen.inFlight != foundIn) {
+      seen.inFlight = foundIn;
+    }
+    seen.sums.incrementAndGet(Totals.OPEN);
   }
 
-  /** Call it before adding the work's time, so that no snapshot counts that time twice. */
-  public void end(Work work) {
-    totals().open.remove(work);
+  /** Take the work out of sight before adding its time, so that no snapshot counts it twice. */
+  public void end() {
+    totals().sums.decrementAndGet(Totals.OPEN);
   }
 
   /** Null if there was no storage work. Only the agent's threads call it. */
@@ -82,7 +93,7 @@ public final class StorageTally {
     }
     StorageUse.Builder use = seen.finished();
     long nowUs = Now.us();
-    for (Work work : seen.open) {
+    for (Work work : openWork()) {
       work.addTimeSoFar(use, nowUs);
     }
     StorageUse built = use.build();
@@ -91,16 +102,24 @@ public final class StorageTally {
 
   /** The thread of the oldest call in flight, if there is one. */
   public @Nullable Thread oldestCaller() {
-    Totals seen = totals;
-    if (seen != null) {
-      for (Work work : seen.open) {
-        Thread thread = work.thread();
-        if (thread != null) {
-          return thread;
-        }
+    long nowUs = Now.us();
+    Thread oldest = null;
+    long oldestUs = -1;
+    for (Work work : openWork()) {
+      Thread thread = work.thread();
+      long ageUs = work.ageUs(nowUs);
+      if (thread != null && ageUs > oldestUs) {
+        oldest = thread;
+        oldestUs = ageUs;
       }
     }
-    return null;
+    return oldest;
+  }
+
+  private List<Work> openWork() {
+    Totals seen = totals;
+    WorkInFlight all = seen == null || seen.sums.get(Totals.OPEN) == 0 ? null : seen.inFlight;
+    return all == null ? Collections.emptyList() : all.chargedTo(this);
   }
 
   private Totals totals() {
@@ -113,10 +132,10 @@ public final class StorageTally {
 
   private static final class Totals {
     static final int LARGEST_FILE = Sum.values().length;
+    static final int OPEN = LARGEST_FILE + 1;
 
-    final AtomicLongArray sums = new AtomicLongArray(LARGEST_FILE + 1);
-    // Oldest first.
-    final Queue<Work> open = new ConcurrentLinkedQueue<>();
+    final AtomicLongArray sums = new AtomicLongArray(OPEN + 1);
+    volatile @Nullable WorkInFlight inFlight;
     volatile String lastError = "";
 
     StorageUse.Builder finished() {

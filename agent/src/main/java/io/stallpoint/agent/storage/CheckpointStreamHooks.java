@@ -3,6 +3,7 @@ package io.stallpoint.agent.storage;
 import io.stallpoint.agent.hook.Call;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
+import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.Scope;
 import io.stallpoint.agent.record.StorageTally;
 import io.stallpoint.wire.Purpose;
@@ -67,7 +68,7 @@ final class CheckpointStreamHooks {
     if (file != null) {
       long bytes = Math.max(0, file.getStateSize());
       call.end(false, bytes);
-      StorageTally tally = call.scope.tally();
+      StorageTally tally = call.scope().tally();
       if (tally != null) {
         tally.wroteFile(bytes);
       }
@@ -75,7 +76,7 @@ final class CheckpointStreamHooks {
       call.end(Outcomes.isFailure(hooked.thrown()), 0);
     } else {
       // Small state travels inside the acknowledgement, and has touched no storage.
-      call.hide();
+      call.hide(Now.us());
     }
   }
 

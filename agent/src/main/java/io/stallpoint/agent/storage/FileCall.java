@@ -1,6 +1,8 @@
 package io.stallpoint.agent.storage;
 
+import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.StorageTally.Sum;
+import io.stallpoint.agent.storage.Counters.Count;
 import io.stallpoint.wire.StorageUse;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +28,12 @@ final class FileCall extends OpenCall {
   }
 
   void end(boolean failed, long bytes) {
-    long durationUs = hide();
+    long durationUs = hide(Now.us());
     charge(Sum.FILE_SYSTEM_US, durationUs);
     Series series = series();
     if (series != null) {
-      series.attempts.incrementAndGet();
-      series.bytes.addAndGet(bytes);
+      series.counters.add(Count.ATTEMPTS, 1);
+      series.counters.add(Count.BYTES, bytes);
       series.recordCall(durationUs, failed);
     }
   }
@@ -58,7 +60,7 @@ final class FileCall extends OpenCall {
 
   @Override
   @Nullable Series series() {
-    return isRequest() ? log.series(operation, scope.purpose()) : null;
+    return isRequest() ? log.series(operation, scope().purpose()) : null;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.stallpoint.agent.storage;
 
+import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.Scope;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ final class FileCalls {
       return null;
     }
     FileCall call = new FileCall(log, stores, store, operation);
-    call.show(Thread.currentThread());
+    call.show(Scope.current(), Now.us(), Thread.currentThread());
     current.set(call);
     return call;
   }

@@ -1,6 +1,5 @@
 package io.stallpoint.agent.storage;
 
-import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.Scope;
 import io.stallpoint.agent.record.StorageTally;
 import io.stallpoint.agent.record.StorageTally.Sum;
@@ -9,12 +8,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call to storage, charged to the scope of the thread that starts it. While it lasts the agent's
  * threads can see it, because a hang never ends and so reaches no histogram.
+ *
+ * <p>An object may serve one call after another. A reader that took the time before it looked gets
+ * an age of zero for a call that began since, so it never charges one call's time to another.
  */
 abstract class OpenCall implements StorageTally.Work {
   final RequestLog log;
-  final Scope scope = Scope.current();
-  final long startUs = Now.us();
 
+  private volatile long startUs;
+  private volatile Scope scope = Scope.NONE;
   private volatile @Nullable Thread thread;
   private int slot = RequestLog.NO_SLOT;
 
@@ -25,27 +27,34 @@ abstract class OpenCall implements StorageTally.Work {
   /** Null if the call is not reported as a request. */
   abstract @Nullable Series series();
 
-  final void show(@Nullable Thread caller) {
+  final void show(Scope chargedTo, long nowUs, @Nullable Thread caller) {
+    startUs = nowUs;
+    scope = chargedTo;
     thread = caller;
-    slot = log.track(this);
-    StorageTally tally = scope.tally();
-    // The log's slots are what bounds the tallies too.
+    slot = log.track(this, slot);
+    StorageTally tally = chargedTo.tally();
     if (slot != RequestLog.NO_SLOT && tally != null) {
-      tally.begin(this);
+      tally.begin(log);
     }
   }
 
   /** Returns how long the call took. */
-  final long hide() {
+  final long hide(long nowUs) {
     thread = null;
-    if (slot != RequestLog.NO_SLOT) {
-      log.untrack(slot);
-      StorageTally tally = scope.tally();
-      if (tally != null) {
-        tally.end(this);
-      }
+    StorageTally tally = scope.tally();
+    if (log.untrack(slot, this) && tally != null) {
+      tally.end();
     }
-    return ageUs(Now.us());
+    return ageUs(nowUs);
+  }
+
+  /** An idle object must not keep a span alive. */
+  void forget() {
+    scope = Scope.NONE;
+  }
+
+  final Scope scope() {
+    return scope;
   }
 
   final void charge(Sum sum, long amount) {
@@ -55,7 +64,8 @@ abstract class OpenCall implements StorageTally.Work {
     }
   }
 
-  final long ageUs(long nowUs) {
+  @Override
+  public final long ageUs(long nowUs) {
     return Math.max(0, nowUs - startUs);
   }
 

@@ -1,6 +1,5 @@
 package io.stallpoint.agent.storage;
 
-import io.stallpoint.agent.record.Now;
 import io.stallpoint.wire.KeyPrefix;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -57,8 +56,7 @@ final class Prefixes {
   private final Map<String, Set<Integer>> childrenByParent = new HashMap<>();
   private volatile long countUntilUs;
 
-  void note(Series series, String bucket, String key, boolean throttled) {
-    long nowUs = Now.us();
+  void note(Series series, String bucket, String key, boolean throttled, long nowUs) {
     if (throttled) {
       countUntilUs = nowUs + COUNT_FOR_US;
     }

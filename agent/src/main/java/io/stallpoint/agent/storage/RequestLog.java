@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Now;
+import io.stallpoint.agent.record.StorageTally;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Requests;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The process's storage requests: a capped number of series, and the calls in flight. Any thread
  * may record without locks; only the shipper's thread drains.
  */
-final class RequestLog implements FactSource {
+final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   /** Each takes 60 KB. Beyond them, operations share one more series for each purpose. */
   static final int MAX_SERIES = 64;
 
@@ -61,7 +64,11 @@ final class RequestLog implements FactSource {
   }
 
   /** The call's slot. Without one it is still counted when it ends, but not seen before. */
-  int track(OpenCall call) {
+  int track(OpenCall call, int previousSlot) {
+    // The slot that it had is likely to be free, and still in this core's cache.
+    if (previousSlot != NO_SLOT && inFlight.compareAndSet(previousSlot, null, call)) {
+      return previousSlot;
+    }
     for (int probe = 0; probe < PROBES; probe++) {
       int slot = ThreadLocalRandom.current().nextInt(MAX_IN_FLIGHT);
       if (inFlight.compareAndSet(slot, null, call)) {
@@ -72,8 +79,21 @@ final class RequestLog implements FactSource {
     return NO_SLOT;
   }
 
-  void untrack(int slot) {
-    inFlight.set(slot, null);
+  /** Returns whether the call was there. */
+  boolean untrack(int slot, OpenCall call) {
+    return slot != NO_SLOT && inFlight.compareAndSet(slot, call, null);
+  }
+
+  @Override
+  public List<StorageTally.Work> chargedTo(StorageTally tally) {
+    List<StorageTally.Work> work = new ArrayList<>();
+    for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
+      OpenCall call = inFlight.get(slot);
+      if (call != null && call.scope().tally() == tally) {
+        work.add(call);
+      }
+    }
+    return work;
   }
 
   @Override

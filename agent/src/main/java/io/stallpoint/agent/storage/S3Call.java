@@ -1,9 +1,12 @@
 package io.stallpoint.agent.storage;
 
 import io.stallpoint.agent.record.Now;
+import io.stallpoint.agent.record.Scope;
 import io.stallpoint.agent.record.StorageTally;
 import io.stallpoint.agent.record.StorageTally.Sum;
+import io.stallpoint.agent.storage.Counters.Count;
 import io.stallpoint.wire.StorageUse;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +27,13 @@ final class S3Call extends OpenCall {
   /** Calls to other services that the thread is in, such as one to STS for credentials. */
   int foreignCalls;
 
-  private final String operation;
-  private final Series series;
-  private final long uploadBytes;
+  private String operation = "";
+  private volatile @Nullable Series series;
+  private long uploadBytes;
 
   private @Nullable String bucket;
   private String key = "";
+  private long begunAtUs;
   private boolean attempting;
   private long attemptStartUs;
   private boolean sent;
@@ -43,12 +47,34 @@ final class S3Call extends OpenCall {
   private volatile long backoffSinceUs = NEVER;
   private volatile Sum backoffCause = Sum.FAILED_US;
 
-  S3Call(RequestLog log, String operation, long uploadBytes) {
+  S3Call(RequestLog log) {
     super(log);
-    this.operation = operation;
-    this.series = log.series(operation, scope.purpose());
-    this.uploadBytes = uploadBytes;
+  }
+
+  /** {@code caller} is the thread that the call ties up, if it does. */
+  S3Call begin(String name, long bodyBytes, @Nullable Thread caller) {
+    Scope current = Scope.current();
+    operation = name;
+    uploadBytes = bodyBytes;
+    status = NO_RESPONSE;
+    sentAtUs = NEVER;
+    begunAtUs = Now.us();
+    show(current, begunAtUs, caller);
+    // After its start, so that no reader takes the previous call's age for this series'.
+    series = log.series(name, current.purpose());
     charge(Sum.CALLS, 1);
+    return this;
+  }
+
+  @Override
+  void forget() {
+    super.forget();
+    series = null;
+    address(null, null);
+    if (backoffSinceUs != NEVER || connectSinceUs != NEVER) {
+      backoffSinceUs = NEVER;
+      connectSinceUs = NEVER;
+    }
   }
 
   static boolean isUpload(String operation) {
@@ -68,12 +94,21 @@ final class S3Call extends OpenCall {
     key = keyOrPrefix == null ? "" : keyOrPrefix;
   }
 
+  /** For a client whose first attempt starts with the call, which saves a look at the clock. */
+  void startFirstAttempt() {
+    startAttemptAt(begunAtUs);
+  }
+
   void startAttempt() {
-    attemptStartUs = Now.us();
+    startAttemptAt(Now.us());
+  }
+
+  private void startAttemptAt(long nowUs) {
+    attemptStartUs = nowUs;
     long sinceUs = backoffSinceUs;
     if (sinceUs != NEVER) {
       backoffSinceUs = NEVER;
-      series.backoffUs.addAndGet(attemptStartUs - sinceUs);
+      count(Count.BACKOFF_US, attemptStartUs - sinceUs);
       charge(backoffCause, attemptStartUs - sinceUs);
     }
     attempting = true;
@@ -93,7 +128,7 @@ final class S3Call extends OpenCall {
     if (sinceUs != NEVER) {
       poolWaitSinceUs = NEVER;
       long waitedUs = Now.us() - sinceUs;
-      series.poolWaitUs.addAndGet(waitedUs);
+      count(Count.POOL_WAIT_US, waitedUs);
       charge(Sum.POOL_WAIT_US, waitedUs);
       attemptStartUs += waitedUs;
       starved = !gotConnection;
@@ -109,7 +144,7 @@ final class S3Call extends OpenCall {
     long tookUs = elapsedUs(connectSinceUs, Now.us());
     connectSinceUs = NEVER;
     if (connected) {
-      series.transit.connects.record(tookUs);
+      counted().recordConnect(tookUs);
       charge(Sum.CONNECTS, 1);
       charge(Sum.CONNECT_US, tookUs);
     }
@@ -118,58 +153,75 @@ final class S3Call extends OpenCall {
   /** Counted at once, since the server has the request even if it never answers. */
   void send() {
     sentAtUs = Now.us();
+    countSent();
+  }
+
+  private void countSent() {
     if (attempting && !sent) {
       sent = true;
-      series.attempts.incrementAndGet();
+      count(Count.ATTEMPTS, 1);
       charge(Sum.ATTEMPTS, 1);
     }
   }
 
   void receive(int httpStatus, @Nullable String code) {
     if (sentAtUs != NEVER) {
-      series.transit.answers.record(Now.us() - sentAtUs);
+      counted().recordAnswer(Now.us() - sentAtUs);
     }
     // An answer proves that the request was sent, also by an HTTP client that has no hooks.
-    send();
+    countSent();
     sentAtUs = NEVER;
     status = httpStatus;
     errorCode = code;
   }
 
   void download(long bytes) {
-    series.bytes.addAndGet(bytes);
+    count(Count.BYTES, bytes);
   }
 
   /** {@code thrown} names the failure if the answer does not. */
   void endAttempt(boolean succeeded, @Nullable Throwable thrown) {
+    endAttemptAt(Now.us(), succeeded, thrown);
+  }
+
+  private void endAttemptAt(long nowUs, boolean succeeded, @Nullable Throwable thrown) {
     if (!attempting) {
       return;
     }
     attempting = false;
     endPoolWait(false);
     if (sent) {
-      series.recordStatus(status);
+      counted().recordStatus(status);
       if (bucket != null) {
-        log.prefixes.note(series, bucket, key, isThrottled());
+        log.prefixes.note(counted(), bucket, key, isThrottled(), nowUs);
       }
     }
     if (succeeded) {
       if (isUpload(operation)) {
-        countUpload(Now.us() - attemptStartUs);
+        countUpload(nowUs - attemptStartUs);
       }
     } else if (!isProbeMiss() && status / 100 != 3 && !Outcomes.isCancellation(thrown)) {
-      countFailure(thrown);
+      countFailure(thrown, nowUs);
     }
   }
 
   /** Returns whether the call failed for good. */
   boolean end(@Nullable Throwable thrown) {
-    endAttempt(thrown == null, thrown);
-    long durationUs = hide();
+    long nowUs = Now.us();
+    endAttemptAt(nowUs, thrown == null, thrown);
+    long durationUs = hide(nowUs);
     boolean failed = thrown != null && !isProbeMiss() && !Outcomes.isCancellation(thrown);
-    series.recordCall(durationUs, failed);
+    counted().recordCall(durationUs, failed);
     charge(Sum.CALL_US, durationUs);
     return failed;
+  }
+
+  private Series counted() {
+    return Objects.requireNonNull(series, "the call has not begun");
+  }
+
+  private void count(Count count, long amount) {
+    counted().counters.add(count, amount);
   }
 
   private boolean isThrottled() {
@@ -181,7 +233,7 @@ final class S3Call extends OpenCall {
   }
 
   private void countUpload(long durationUs) {
-    series.bytes.addAndGet(uploadBytes);
+    count(Count.BYTES, uploadBytes);
     charge(Sum.PUTS, 1);
     charge(Sum.PUT_BYTES, uploadBytes);
     charge(Sum.PUT_US, durationUs);
@@ -191,22 +243,22 @@ final class S3Call extends OpenCall {
     }
   }
 
-  private void countFailure(@Nullable Throwable thrown) {
+  private void countFailure(@Nullable Throwable thrown, long nowUs) {
     if (starved) {
       // Giving up on the pool and trying again later is still waiting for a connection.
       backoffCause = Sum.POOL_WAIT_US;
     } else if (isThrottled()) {
       backoffCause = Sum.THROTTLED_US;
-      series.throttled.incrementAndGet();
+      count(Count.THROTTLED, 1);
       charge(Sum.THROTTLED, 1);
-      charge(Sum.THROTTLED_US, Now.us() - attemptStartUs);
+      charge(Sum.THROTTLED_US, nowUs - attemptStartUs);
     } else {
       backoffCause = Sum.FAILED_US;
       charge(Sum.FAILED_ATTEMPTS, 1);
-      charge(Sum.FAILED_US, Now.us() - attemptStartUs);
+      charge(Sum.FAILED_US, nowUs - attemptStartUs);
     }
-    backoffSinceUs = Now.us();
-    StorageTally tally = scope.tally();
+    backoffSinceUs = nowUs;
+    StorageTally tally = scope().tally();
     if (tally != null) {
       tally.noteError(describe(thrown));
     }
@@ -226,7 +278,7 @@ final class S3Call extends OpenCall {
   }
 
   @Override
-  Series series() {
+  @Nullable Series series() {
     return series;
   }
 

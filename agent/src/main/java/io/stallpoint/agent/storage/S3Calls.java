@@ -14,16 +14,19 @@ final class S3Calls {
   private final ThreadLocal<@Nullable S3Call> current = new ThreadLocal<>();
 
   private final RequestLog log;
+  private final SpareCalls spares;
   private final FileCalls files;
 
   S3Calls(RequestLog log, FileCalls files) {
     this.log = log;
+    this.spares = new SpareCalls(log);
     this.files = files;
   }
 
   /** A call that ties up this thread until {@link #exit}. */
   S3Call enter(String operation, long uploadBytes) {
-    return bind(start(operation, uploadBytes, Thread.currentThread()));
+    files.sawS3();
+    return bind(spares.take().begin(operation, uploadBytes, Thread.currentThread()));
   }
 
   /** A call to another service. Until {@link #exit}, it hides the S3 call that caused it. */
@@ -36,23 +39,27 @@ final class S3Calls {
   }
 
   void exit(Call hooked, S3Call call) {
+    exit(call, hooked.thrown());
+  }
+
+  void exit(S3Call call, @Nullable Throwable thrown) {
     if (call.foreignCalls > 0) {
       call.foreignCalls--;
       return;
     }
     unbind(call);
-    if (call.end(hooked.thrown())) {
+    if (call.end(thrown)) {
       files.sawS3Failure();
-    } else if (call.isSingleDelete() && hooked.thrown() == null) {
+    } else if (call.isSingleDelete() && thrown == null) {
       files.sawObjectDeleted();
     }
+    spares.giveBack(call);
   }
 
-  S3Call start(String operation, long uploadBytes, @Nullable Thread caller) {
+  /** An asynchronous call. It is never used again, because a step may be reported after its end. */
+  S3Call start(String operation, long uploadBytes) {
     files.sawS3();
-    S3Call call = new S3Call(log, operation, uploadBytes);
-    call.show(caller);
-    return call;
+    return new S3Call(log).begin(operation, uploadBytes, null);
   }
 
   S3Call bind(S3Call call) {

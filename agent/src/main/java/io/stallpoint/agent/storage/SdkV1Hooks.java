@@ -76,7 +76,7 @@ final class SdkV1Hooks implements HookGroup {
               ? S3Calls.contentLength((Map<?, ?>) requestHeaders.of(made))
               : 0;
       S3Call call = calls.enter(operation, bytes);
-      call.startAttempt();
+      call.startFirstAttempt();
       keys.address(call, original.orNull(made));
       return call;
     }

@@ -64,7 +64,7 @@ final class SdkV2AsyncHooks {
     }
     Object attributes = paramsAttributes.of(params);
     AsyncCall async =
-        new AsyncCall(calls.start(model.operation(params), model.uploadBytes(params), null));
+        new AsyncCall(calls.start(model.operation(params), model.uploadBytes(params)));
     model.address(async.call, params);
     byAttributes.put(attributes, async);
     return async;

@@ -1,8 +1,10 @@
 package io.stallpoint.agent.storage;
 
 import com.google.protobuf.ByteString;
+import io.stallpoint.agent.storage.Counters.Count;
 import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Requests;
+import io.stallpoint.wire.Transit;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -19,16 +21,12 @@ final class Series {
   private static final long LONGEST_US = TimeUnit.HOURS.toMicros(1);
   private static final int STATUSES = 600;
 
-  final AtomicLong attempts = new AtomicLong();
-  final AtomicLong throttled = new AtomicLong();
-  final AtomicLong bytes = new AtomicLong();
-  final AtomicLong backoffUs = new AtomicLong();
-  final AtomicLong poolWaitUs = new AtomicLong();
-  final TransitTally transit = new TransitTally();
+  final Counters counters = new Counters();
 
   private final String operation;
   private final Purpose purpose;
-  private final AtomicLong errors = new AtomicLong();
+  private final AtomicLong quickestConnectUs = new AtomicLong(Long.MAX_VALUE);
+  private final AtomicLong quickestAnswerUs = new AtomicLong(Long.MAX_VALUE);
   private final AtomicLongArray statuses = new AtomicLongArray(STATUSES);
   // With a fixed range, a recorder's writers never resize it and so never lock.
   private final Recorder latency = new Recorder(1, LONGEST_US, 2);
@@ -46,10 +44,32 @@ final class Series {
 
   void recordCall(long durationUs, boolean failed) {
     if (failed) {
-      errors.incrementAndGet();
+      counters.add(Count.ERRORS, 1);
     }
     latency.recordValue(Math.max(1, Math.min(durationUs, LONGEST_US)));
-    latencyRecorded = true;
+    // Read first, because a write would take the cache line from every other thread.
+    if (!latencyRecorded) {
+      latencyRecorded = true;
+    }
+  }
+
+  void recordConnect(long durationUs) {
+    counters.add(Count.CONNECTS, 1);
+    counters.add(Count.CONNECT_US, durationUs);
+    lower(quickestConnectUs, durationUs);
+  }
+
+  void recordAnswer(long durationUs) {
+    counters.add(Count.ANSWERS, 1);
+    counters.add(Count.TRANSFER_US, durationUs);
+    lower(quickestAnswerUs, durationUs);
+  }
+
+  private static void lower(AtomicLong quickestUs, long durationUs) {
+    long us = Math.max(1, durationUs);
+    if (us < quickestUs.get()) {
+      quickestUs.accumulateAndGet(us, Math::min);
+    }
   }
 
   /** What was recorded since the previous drain, without the operation and purpose. */
@@ -71,14 +91,33 @@ final class Series {
         requests.putStatuses(status, statuses.getAndSet(status, 0));
       }
     }
-    transit.drainTo(requests);
+    Transit transit = drainTransit();
+    if (transit.getSerializedSize() > 0) {
+      requests.setTransit(transit);
+    }
     return requests
-        .setAttempts(attempts.getAndSet(0))
-        .setThrottled(throttled.getAndSet(0))
-        .setErrors(errors.getAndSet(0))
-        .setBytes(bytes.getAndSet(0))
-        .setBackoffUs(backoffUs.getAndSet(0))
-        .setPoolWaitUs(poolWaitUs.getAndSet(0));
+        .setAttempts(counters.drain(Count.ATTEMPTS))
+        .setThrottled(counters.drain(Count.THROTTLED))
+        .setErrors(counters.drain(Count.ERRORS))
+        .setBytes(counters.drain(Count.BYTES))
+        .setBackoffUs(counters.drain(Count.BACKOFF_US))
+        .setPoolWaitUs(counters.drain(Count.POOL_WAIT_US));
+  }
+
+  private Transit drainTransit() {
+    return Transit.newBuilder()
+        .setConnects(counters.drain(Count.CONNECTS))
+        .setConnectUs(counters.drain(Count.CONNECT_US))
+        .setQuickestConnectUs(drainQuickest(quickestConnectUs))
+        .setAnswers(counters.drain(Count.ANSWERS))
+        .setTransferUs(counters.drain(Count.TRANSFER_US))
+        .setQuickestAnswerUs(drainQuickest(quickestAnswerUs))
+        .build();
+  }
+
+  private static long drainQuickest(AtomicLong quickestUs) {
+    long us = quickestUs.getAndSet(Long.MAX_VALUE);
+    return us == Long.MAX_VALUE ? 0 : us;
   }
 
   String operation() {

@@ -3,6 +3,7 @@ package io.stallpoint.agent.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stallpoint.agent.record.Health;
+import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.Scope;
 import io.stallpoint.agent.record.StorageTally;
 import io.stallpoint.wire.Purpose;
@@ -30,9 +31,9 @@ class FileCallTest {
     StorageTally tally = new StorageTally();
     Store store = new Store(false, s3);
     store.seenCallingS3 = s3;
-    Scope previous = new Scope(Purpose.CLEANUP, tally).enter();
+
     FileCall call = new FileCall(new RequestLog(health), new Stores(health), store, "fs.delete");
-    previous.enter();
+    call.show(new Scope(Purpose.CLEANUP, tally), Now.us(), null);
     call.s3Failed = s3Failed;
     tally.add(StorageTally.Sum.FILE_SYSTEM_US, 1);
 

@@ -18,12 +18,12 @@ class PrefixesTest {
 
   @Test
   void countsNothingUntilS3Throttles() {
-    prefixes.note(puts, "lake", "archive/part", false);
+    prefixes.note(puts, "lake", "archive/part", false, 1);
     assertThat(prefixes.drain()).isEmpty();
 
-    prefixes.note(puts, "lake", "checkpoints/a", true);
-    prefixes.note(puts, "lake", "checkpoints/a", false);
-    prefixes.note(puts, "lake", "archive/part", false);
+    prefixes.note(puts, "lake", "checkpoints/a", true, 1);
+    prefixes.note(puts, "lake", "checkpoints/a", false, 1);
+    prefixes.note(puts, "lake", "archive/part", false, 1);
     assertThat(drain()).containsExactly("lake/checkpoints/ 1 of 2", "lake/archive/ 0 of 1");
   }
 
@@ -38,14 +38,14 @@ class PrefixesTest {
     "'', lake/"
   })
   void stopsBeforeWhatLooksGenerated(String key, String prefix) {
-    prefixes.note(puts, "lake", key, true);
+    prefixes.note(puts, "lake", key, true, 1);
     assertThat(drain()).containsExactly(prefix + " 1 of 1");
   }
 
   @Test
   void entropyIsOnePrefix() {
     for (char letter = 'a'; letter <= 'z'; letter++) {
-      prefixes.note(puts, "lake", "checkpoints/x" + letter + "/" + JOB + "/file", true);
+      prefixes.note(puts, "lake", "checkpoints/x" + letter + "/" + JOB + "/file", true, 1);
     }
     assertThat(drain()).containsExactly("lake/checkpoints/*/ 26 of 26");
   }
@@ -53,7 +53,7 @@ class PrefixesTest {
   @Test
   void anyNumberOfBucketsGivesAFewRowsAndLosesNoAttempt() {
     for (int bucket = 0; bucket < 1000; bucket++) {
-      prefixes.note(puts, "lake" + bucket, "a/b/file", true);
+      prefixes.note(puts, "lake" + bucket, "a/b/file", true, 1);
     }
     List<KeyPrefix> rows = prefixes.drain().get(puts);
     assertThat(rows).hasSize(Prefixes.MAX_PER_SERIES);

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 class RequestLogTest {
   private final Health health = new Health();
   private final RequestLog log = new RequestLog(health);
+  private final S3Calls s3 = new S3Calls(log, new FileCalls(log, new Stores(health)));
   private final Batch.Builder drained = Batch.newBuilder();
 
   @Test
@@ -75,10 +76,10 @@ class RequestLogTest {
   @Test
   void callsBeyondTheInFlightLimitAreStillCountedWhenTheyEnd() {
     List<S3Call> calls =
-        Stream.generate(() -> new S3Call(log, "GetObject", 0))
+        Stream.generate(() -> s3.start("GetObject", 0))
             .limit(2 * RequestLog.MAX_IN_FLIGHT)
             .toList();
-    calls.forEach(call -> call.show(null));
+
     calls.forEach(call -> call.end(null));
     log.drainTo(drained, false);
 
@@ -101,29 +102,30 @@ class RequestLogTest {
   }
 
   @Test
-  void recordingIntoASeriesAllocatesNothing() {
+  void recordingABlockingCallAllocatesNothing() {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    log.series("PutObject", Purpose.STATE).recordCall(1, false);
-    int records = 100_000;
-    long before = threads.getCurrentThreadAllocatedBytes();
-    for (int i = 0; i < records; i++) {
-      Series series = log.series("PutObject", Purpose.STATE);
-      series.recordStatus(200);
-      series.recordCall(i, false);
-    }
+    Scope outer = new Scope(Purpose.STATE, new StorageTally()).enter();
+    S3CallBenchmark.upload(s3);
+    int calls = 100_000;
 
-    assertThat((threads.getCurrentThreadAllocatedBytes() - before) / records).isZero();
+    long before = threads.getCurrentThreadAllocatedBytes();
+    for (int i = 0; i < calls; i++) {
+      S3CallBenchmark.upload(s3);
+    }
+    long bytes = threads.getCurrentThreadAllocatedBytes() - before;
+    outer.enter();
+
+    assertThat(bytes / calls).isZero();
   }
 
   private void throttledOnce(String operation) {
-    S3Call call = new S3Call(log, operation, 10);
-    call.show(Thread.currentThread());
+    S3Call call = s3.enter(operation, 10);
     call.startAttempt();
     call.receive(503, "SlowDown");
     call.endAttempt(false, null);
     call.startAttempt();
     call.receive(200, null);
-    call.end(null);
+    s3.exit(call, null);
   }
 
   private long sum(ToLongFunction<Requests> figure) {

@@ -31,11 +31,12 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 @State(org.openjdk.jmh.annotations.Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Fork(value = 1, jvmArgs = "-Xmx256m")
+@Fork(value = 2, jvmArgs = "-Xmx256m")
 @Warmup(iterations = 3, time = 500, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 8, time = 500, timeUnit = TimeUnit.MILLISECONDS)
 public class S3CallBenchmark {
   private final RequestLog log = new RequestLog(new Health());
+  private final S3Calls calls = new S3Calls(log, new FileCalls(log, new Stores(new Health())));
 
   /** Each thread uploads for a span of its own. */
   @State(org.openjdk.jmh.annotations.Scope.Thread)
@@ -52,28 +53,23 @@ public class S3CallBenchmark {
     return System.nanoTime() - startNanos;
   }
 
-  /** The counters and the histogram of a call whose length is known. */
   @Benchmark
-  public void finishedCall() {
-    Series series = log.series("PutObject", Purpose.STATE);
-    long startNanos = System.nanoTime();
-    series.attempts.incrementAndGet();
-    series.recordStatus(200);
-    series.recordCall(System.nanoTime() - startNanos, false);
+  public void blockingCall(Upload unused) {
+    upload(calls);
   }
 
-  /** All that the hooks of one call do, which also shows it while it is in flight. */
-  @Benchmark
-  public boolean wholeCall(Upload unused) {
-    S3Call call = new S3Call(log, "PutObject", 4096);
-    call.show(Thread.currentThread());
+  /** Every step that the hooks of SDK v1 and its HTTP client report for one upload. */
+  static void upload(S3Calls calls) {
+    S3Call call = calls.enter("PutObject", 4096);
+    call.startFirstAttempt();
     call.address("bucket", "checkpoints/chk-1/file");
-    call.startAttempt();
     call.startPoolWait();
     call.endPoolWait(true);
     call.send();
     call.receive(200, null);
-    return call.end(null);
+    call.receive(200, null);
+    call.endAttempt(true, null);
+    calls.exit(call, null);
   }
 
   @ParameterizedTest
@@ -87,7 +83,7 @@ public class S3CallBenchmark {
       results.put(result.getPrimaryResult().getLabel(), result);
     }
 
-    assertThat(results).containsOnlyKeys("clock", "finishedCall", "wholeCall");
+    assertThat(results).containsOnlyKeys("clock", "blockingCall");
     double clockNanos = results.get("clock").getPrimaryResult().getScore();
     results.forEach(
         (name, result) ->

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class S3CallTest {
   private final RequestLog log = new RequestLog(new Health());
+  private final S3Calls calls = new S3Calls(log, new FileCalls(log, new Stores(new Health())));
   private final StorageTally tally = new StorageTally();
 
   @AfterEach
@@ -127,6 +128,32 @@ class S3CallTest {
     assertThat(tally.snapshot().getLastError()).isEmpty();
   }
 
+  @Test
+  void anObjectThatServesAgainCarriesNothingOver() {
+    S3Call failed = start("PutObject", 1000);
+    failed.receive(503, "SlowDown");
+    calls.exit(failed, new IOException());
+    StorageUse first = tally.snapshot();
+    drain();
+
+    StorageTally next = new StorageTally();
+    new Scope(Purpose.CLEANUP, next).enter();
+    S3Call call = calls.enter("DeleteObject", 0);
+    call.startFirstAttempt();
+    call.receive(204, null);
+
+    assertThat(call).isSameAs(failed);
+    assertThat(tally.snapshot()).isEqualTo(first);
+    assertThat(tally.oldestCaller()).isNull();
+    assertThat(next.snapshot().getInFlight()).isOne();
+    calls.exit(call, null);
+    assertThat(next.snapshot().toBuilder().clearCallUs().build())
+        .isEqualTo(StorageUse.newBuilder().setCalls(1).setAttempts(1).build());
+    Requests requests = drain();
+    assertThat(requests.getOperation()).isEqualTo("DeleteObject");
+    assertThat(requests.getBackoffUs() + requests.getBytes() + requests.getErrors()).isZero();
+  }
+
   private boolean failsOnNotFound(String operation) {
     S3Call call = start(operation, 0);
     call.receive(404, "NoSuchKey");
@@ -135,8 +162,7 @@ class S3CallTest {
 
   private S3Call start(String operation, long bytes) {
     new Scope(Purpose.STATE, tally).enter();
-    S3Call call = new S3Call(log, operation, bytes);
-    call.show(Thread.currentThread());
+    S3Call call = calls.enter(operation, bytes);
     call.startAttempt();
     return call;
   }
