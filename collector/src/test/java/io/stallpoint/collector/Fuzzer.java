@@ -9,6 +9,7 @@ import io.stallpoint.collector.ingest.Bodies;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.AckTable;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.text.Terminal;
@@ -95,7 +96,7 @@ public final class Fuzzer {
             List.of(),
             batch.getJobsList(),
             batch.getSpansList(),
-            batch.getAcksList(),
+            batch.getAcksList().stream().map(acks -> AckTable.of(acks.toByteString())).toList(),
             batch.getRequestsList(),
             batch.getLoadsList(),
             batch.getStacksList(),

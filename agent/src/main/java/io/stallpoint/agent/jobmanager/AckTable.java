@@ -2,6 +2,7 @@ package io.stallpoint.agent.jobmanager;
 
 import io.stallpoint.wire.VertexAcks;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.apache.flink.runtime.checkpoint.CheckpointMetrics;
 
@@ -16,6 +17,7 @@ final class AckTable {
   private final AtomicIntegerArray arrivedMs;
   private final int[] phasesMs;
   private final long[] persistedBytes;
+  private final BitSet shipped = new BitSet();
 
   AckTable(int parallelism) {
     int[] nobody = new int[parallelism];
@@ -43,11 +45,25 @@ final class AckTable {
     arrivedMs.lazySet(subtask, Math.max(1, clamp(afterMs)));
   }
 
-  VertexAcks snapshot(String vertex) {
+  int size() {
+    return arrivedMs.length();
+  }
+
+  /** Only the shipper's thread calls it. */
+  VertexAcks snapshot(String vertex, boolean changesOnly) {
     VertexAcks.Builder acks = VertexAcks.newBuilder().setVertex(vertex);
-    for (int subtask = 0; subtask < arrivedMs.length(); subtask++) {
+    for (int subtask = 0; subtask < size(); subtask++) {
+      int afterMs = arrivedMs.get(subtask);
+      boolean changed = afterMs > 0 && !shipped.get(subtask);
+      if (changesOnly && !changed) {
+        continue;
+      }
+      shipped.set(subtask, afterMs > 0);
+      if (changesOnly) {
+        acks.addSubtasks(subtask);
+      }
       int row = subtask * COLUMNS;
-      acks.addArrivedMs(arrivedMs.get(subtask))
+      acks.addArrivedMs(afterMs)
           .addStartDelayMs(phasesMs[row])
           .addAlignmentMs(phasesMs[row + 1])
           .addSyncMs(phasesMs[row + 2])

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * pool their handling, and the shipper reads.
  */
 final class WatchedCheckpoint {
+  /** Up to this many, a whole table is small enough to send at every change. */
+  private static final int NARROW_SUBTASKS = 256;
+
   final OpenSpan span;
 
   /** Never changed after construction. */
@@ -34,6 +37,8 @@ final class WatchedCheckpoint {
   private volatile long latestArrivedAtUs;
   private volatile long latestHandledFromUs;
   private long arrivalsShipped = -1;
+  private int version;
+  private boolean shippedChangesOnly;
 
   WatchedCheckpoint(OpenSpan span, PendingCheckpoint pending) {
     this.span = span;
@@ -104,16 +109,22 @@ final class WatchedCheckpoint {
   }
 
   /** Returns whether the checkpoint has ended, and so has nothing more to ship. */
-  boolean drainTo(Batch.Builder batch, long overdueAfterUs) {
+  boolean drainTo(Batch.Builder batch, boolean repeat, long overdueAfterUs) {
     boolean ended = !span.isOpen();
     long arrived = arrivals.get();
     boolean due = ended || Now.us() - span.startUs() >= overdueAfterUs;
-    if (due && arrived != arrivalsShipped) {
+    boolean whole = version == 0 || repeat || ended || isNarrow();
+    if (due && (arrived != arrivalsShipped || repeat || (ended && shippedChangesOnly))) {
       arrivalsShipped = arrived;
+      shippedChangesOnly = !whole;
       Acks.Builder acks = Acks.newBuilder().setJob(span.job()).setCheckpoint(span.checkpoint());
-      tables.forEach((vertex, table) -> acks.addVertices(table.snapshot(vertex.toString())));
-      batch.addAcks(acks);
+      tables.forEach((id, table) -> acks.addVertices(table.snapshot(id.toString(), !whole)));
+      batch.addAcks(acks.setVersion(++version).setChangesOnly(!whole));
     }
     return ended;
+  }
+
+  private boolean isNarrow() {
+    return tables.values().stream().mapToInt(AckTable::size).sum() <= NARROW_SUBTASKS;
   }
 }

@@ -204,7 +204,7 @@ final class WatchedJob {
   }
 
   void drainTo(Batch.Builder batch, boolean repeat, Identity identity, long overdueAfterUs) {
-    checkpoints.values().removeIf(checkpoint -> checkpoint.drainTo(batch, overdueAfterUs));
+    checkpoints.values().removeIf(checkpoint -> checkpoint.drainTo(batch, repeat, overdueAfterUs));
     description.drainTo(batch, repeat, identity);
   }
 

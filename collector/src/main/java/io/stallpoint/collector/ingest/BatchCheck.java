@@ -59,6 +59,7 @@ final class BatchCheck {
       for (VertexAcks vertex : acks.getVerticesList()) {
         ids(vertex.getVertex());
         subtasks(vertex.getArrivedMsCount());
+        subtasks(vertex.getSubtasksCount());
       }
     }
     for (Requests requests : batch.getRequestsList()) {

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import io.stallpoint.wire.Acks;
+import io.stallpoint.collector.store.AckTable;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.VertexAcks;
@@ -9,28 +9,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One measured checkpoint, from its trigger to its end.
  *
  * @param completed if not, it would have taken longer than {@code durationMs}
  * @param chargedMs its critical path by stall kind
- * @param acks what each subtask reported; empty if that is no longer kept
+ * @param table what each subtask reported; null if that is no longer kept
  */
 record Cycle(
     long id,
     boolean completed,
     long durationMs,
     Map<String, Long> chargedMs,
-    List<VertexAcks> acks) {
+    @Nullable AckTable table) {
   private static final int LATEST = 20;
 
   /** The latest checkpoints of the episode: the completed ones, if there are any. */
   static List<Cycle> measure(Situation situation) {
-    Map<Long, List<VertexAcks>> acks = new HashMap<>();
-    for (Acks of : situation.runs().flatMap(run -> run.acks().stream()).toList()) {
-      if (of.getJob().equals(situation.job().getId())) {
-        acks.put(of.getCheckpoint(), of.getVerticesList());
+    Map<Long, AckTable> acks = new HashMap<>();
+    for (AckTable of : situation.runs().flatMap(run -> run.acks().stream()).toList()) {
+      if (of.job().equals(situation.job().getId())) {
+        acks.put(of.checkpoint(), of);
       }
     }
     List<Cycle> all = new ArrayList<>();
@@ -45,7 +46,7 @@ record Cycle(
                 span.getEndUs() > 0 && !span.hasFailure(),
                 situation.lengthMs(span),
                 situation.chargedMs().getOrDefault(id, Map.of()),
-                acks.getOrDefault(id, List.of()));
+                acks.get(id));
         all.add(cycle);
         if (situation.isRecent(span)) {
           recent.add(cycle);
@@ -57,6 +58,10 @@ record Cycle(
     List<Cycle> completed = candidates.stream().filter(Cycle::completed).toList();
     List<Cycle> chosen = completed.isEmpty() ? candidates : completed;
     return List.copyOf(chosen.subList(Math.max(0, chosen.size() - LATEST), chosen.size()));
+  }
+
+  List<VertexAcks> acks() {
+    return table == null ? List.of() : table.vertices();
   }
 
   long charged(String stall) {
@@ -72,7 +77,7 @@ record Cycle(
     // Another subtask, slow for another reason, may then be the last.
     long lastMs = 0;
     double changedLastMs = 0;
-    for (VertexAcks vertex : acks) {
+    for (VertexAcks vertex : acks()) {
       for (int subtask = 0; subtask < vertex.getArrivedMsCount(); subtask++) {
         long arrivedMs = vertex.getArrivedMs(subtask);
         lastMs = Math.max(lastMs, arrivedMs);
@@ -89,7 +94,7 @@ record Cycle(
   }
 
   LongStream perSubtaskBytes() {
-    return acks.stream()
+    return acks().stream()
         .flatMap(vertex -> vertex.getPersistedBytesList().stream())
         .mapToLong(Long::longValue);
   }

@@ -1,6 +1,5 @@
 package io.stallpoint.collector.store;
 
-import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
@@ -40,7 +39,7 @@ public record AgentRun(
     List<Gap> gaps,
     List<Job> jobs,
     List<Span> spans,
-    List<Acks> acks,
+    List<AckTable> acks,
     List<Requests> requests,
     List<Load> loads,
     List<StackSamples> stacks,

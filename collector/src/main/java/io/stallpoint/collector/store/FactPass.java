@@ -1,6 +1,7 @@
 package io.stallpoint.collector.store;
 
 import com.google.protobuf.MessageLite;
+import com.google.protobuf.UnsafeByteOperations;
 import io.stallpoint.collector.store.Facts.Row;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -32,7 +33,12 @@ final class FactPass {
 
   void run() {
     scan(Facts.SPANS, LOOK_BACK_US, RunReader::addSpan);
-    scan(Facts.ACKS, LOOK_BACK_US, RunReader::addAcks);
+    Facts.ACKS.scanAs(
+        body -> AckTable.of(UnsafeByteOperations.unsafeWrap(body)),
+        handle,
+        fromUs - LOOK_BACK_US,
+        untilUs,
+        (rowId, row) -> hand(row, LOOK_BACK_US, RunReader::addAcks));
     scan(Facts.REQUESTS, 0, RunReader::addRequests);
     scan(Facts.PAUSES, 0, RunReader::addPause);
     scan(Facts.STACKS, 0, RunReader::addStack);

@@ -12,8 +12,6 @@ import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
 import java.io.UncheckedIOException;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -73,19 +71,30 @@ record Facts<T extends MessageLite>(
   }
 
   void scanWithIds(Handle handle, long fromUs, long untilUs, BiConsumer<Long, Row<T>> visitor) {
+    scanAs(body -> parse(parser, body), handle, fromUs, untilUs, visitor);
+  }
+
+  <R> void scanAs(
+      Function<byte[], R> decoder,
+      Handle handle,
+      long fromUs,
+      long untilUs,
+      BiConsumer<Long, Row<R>> visitor) {
     Sql.forEach(
         handle,
         "SELECT rowid, sealed_at_us, run, sequence, body FROM "
             + table
             + " WHERE sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us, sequence, rowid",
-        row -> visitor.accept(row.getLong(1), row(row)),
+        row ->
+            visitor.accept(
+                row.getLong(1),
+                new Row<>(
+                    row.getLong(2),
+                    row.getLong(3),
+                    row.getLong(4),
+                    decoder.apply(row.getBytes(5)))),
         fromUs,
         untilUs);
-  }
-
-  private Row<T> row(ResultSet row) throws SQLException {
-    return new Row<>(
-        row.getLong(2), row.getLong(3), row.getLong(4), parse(parser, row.getBytes(5)));
   }
 
   static <T> T parse(Parser<T> parser, byte[] body) {

@@ -2,7 +2,6 @@ package io.stallpoint.collector.store;
 
 import com.google.protobuf.Parser;
 import io.stallpoint.collector.store.Facts.Row;
-import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
@@ -41,7 +40,7 @@ final class RunReader {
 
   private final Optional<Context> context;
   private final Map<Long, Row<Span>> spans = new TreeMap<>();
-  private final Map<Checkpoint, Row<Acks>> acks = new HashMap<>();
+  private final Map<Checkpoint, Row<AckTable>> acks = new HashMap<>();
   private final RequestSums requests = new RequestSums();
   private final List<Load> loads = new ArrayList<>();
   private final List<Row<StackSamples>> stacks = new ArrayList<>();
@@ -86,8 +85,13 @@ final class RunReader {
     return closed ? one : other;
   }
 
-  void addAcks(Row<Acks> row) {
-    acks.put(new Checkpoint(row.fact().getJob(), row.fact().getCheckpoint()), row);
+  void addAcks(Row<AckTable> row) {
+    acks.compute(
+        new Checkpoint(row.fact().job(), row.fact().checkpoint()),
+        (checkpoint, known) -> {
+          AckTable table = row.fact().after(known == null ? null : known.fact());
+          return table == null ? null : row.with(table);
+        });
   }
 
   void addRequests(Row<Requests> row) {
@@ -165,7 +169,7 @@ final class RunReader {
     return endUs == 0 || endUs >= fromUs;
   }
 
-  private List<Acks> acksOf(List<Span> spansInRange) {
+  private List<AckTable> acksOf(List<Span> spansInRange) {
     if (acks.isEmpty()) {
       return List.of();
     }
@@ -176,7 +180,7 @@ final class RunReader {
     return acks.entrySet().stream()
         .filter(e -> e.getValue().sealedAtUs() >= fromUs || checkpoints.contains(e.getKey()))
         .map(e -> e.getValue().fact())
-        .sorted(Comparator.comparing(Acks::getJob).thenComparingLong(Acks::getCheckpoint))
+        .sorted(Comparator.comparing(AckTable::job).thenComparingLong(AckTable::checkpoint))
         .toList();
   }
 

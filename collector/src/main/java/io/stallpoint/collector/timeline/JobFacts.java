@@ -1,7 +1,7 @@
 package io.stallpoint.collector.timeline;
 
+import io.stallpoint.collector.store.AckTable;
 import io.stallpoint.collector.store.AgentRun;
-import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Location;
@@ -36,7 +36,7 @@ public final class JobFacts {
   private final List<Coordinator> coordinators = new ArrayList<>();
   private final Map<Stage, TimeIndex<Step>> byStage = new EnumMap<>(Stage.class);
   private final Map<Subtask, TimeIndex<Step>> bySubtask = new HashMap<>();
-  private final Map<AcksKey, Acks> acks = new HashMap<>();
+  private final Map<AcksKey, AckTable> acks = new HashMap<>();
   private final Map<String, Witness> byProcess = new HashMap<>();
   private final Set<Witness> hosts = new HashSet<>();
   private final Loads loads;
@@ -81,8 +81,8 @@ public final class JobFacts {
         .filter(job -> job.getId().equals(id))
         .forEach(job -> coordinators.add(new Coordinator(new Graph(job), witness)));
     run.acks().stream()
-        .filter(table -> table.getJob().equals(id))
-        .forEach(table -> acks.put(new AcksKey(witness, table.getCheckpoint()), table));
+        .filter(table -> table.job().equals(id))
+        .forEach(table -> acks.put(new AcksKey(witness, table.checkpoint()), table));
     run.stacks().stream()
         .filter(stacks -> stacks.getJob().equals(id))
         .forEach(
@@ -147,7 +147,7 @@ public final class JobFacts {
     return bySubtask.getOrDefault(subtask, NO_STEPS);
   }
 
-  public @Nullable Acks acks(Step checkpoint) {
+  public @Nullable AckTable acks(Step checkpoint) {
     return acks.get(new AcksKey(checkpoint.witness(), checkpoint.checkpoint()));
   }
 

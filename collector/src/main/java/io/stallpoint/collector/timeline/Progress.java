@@ -1,6 +1,6 @@
 package io.stallpoint.collector.timeline;
 
-import io.stallpoint.wire.Acks;
+import io.stallpoint.collector.store.AckTable;
 import io.stallpoint.wire.Input;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.VertexAcks;
@@ -26,17 +26,25 @@ public final class Progress {
   private final JobFacts facts;
   private final Step checkpoint;
   private final Graph graph;
-  private final Map<String, VertexAcks> acks = new HashMap<>();
+  private final @Nullable AckTable table;
   private final Map<String, Optional<Barrier>> lastFromVertex = new HashMap<>();
+  private @Nullable Map<String, VertexAcks> acksByVertex;
 
   Progress(JobFacts facts, Step checkpoint) {
     this.facts = facts;
     this.checkpoint = checkpoint;
     graph = facts.coordinatorAt(checkpoint.endUs()).graph();
-    Acks table = facts.acks(checkpoint);
-    if (table != null) {
-      table.getVerticesList().forEach(vertex -> acks.put(vertex.getVertex(), vertex));
+    table = facts.acks(checkpoint);
+  }
+
+  private Map<String, VertexAcks> acks() {
+    if (acksByVertex == null) {
+      acksByVertex = new HashMap<>();
+      for (VertexAcks vertex : table == null ? List.<VertexAcks>of() : table.vertices()) {
+        acksByVertex.put(vertex.getVertex(), vertex);
+      }
     }
+    return acksByVertex;
   }
 
   public Graph graph() {
@@ -45,12 +53,12 @@ public final class Progress {
 
   /** False while a young checkpoint's acknowledgements have not been shipped. */
   public boolean hasAcks() {
-    return !acks.isEmpty();
+    return !acks().isEmpty();
   }
 
   /** Null for a vertex that was not waited for. */
   public @Nullable VertexAcks acks(String vertex) {
-    return acks.get(vertex);
+    return acks().get(vertex);
   }
 
   public @Nullable Step step(Subtask subtask, Stage stage) {
@@ -71,7 +79,7 @@ public final class Progress {
 
   long latestArrivalUs() {
     int latestMs =
-        acks.values().stream()
+        acks().values().stream()
             .flatMap(v -> v.getArrivedMsList().stream())
             .max(Integer::compare)
             .orElse(0);
@@ -86,7 +94,7 @@ public final class Progress {
   }
 
   private int arrivedMs(Subtask subtask) {
-    VertexAcks vertex = acks.get(subtask.vertex());
+    VertexAcks vertex = acks().get(subtask.vertex());
     if (vertex == null || subtask.index() >= vertex.getArrivedMsCount()) {
       return hasAcks() ? -1 : 0;
     }
@@ -208,7 +216,7 @@ public final class Progress {
 
   private long figureUs(Subtask subtask, Function<VertexAcks, List<Integer>> column) {
     List<Integer> figuresMs =
-        column.apply(acks.getOrDefault(subtask.vertex(), VertexAcks.getDefaultInstance()));
+        column.apply(acks().getOrDefault(subtask.vertex(), VertexAcks.getDefaultInstance()));
     return subtask.index() < figuresMs.size() ? figuresMs.get(subtask.index()) * 1000L : 0;
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.remedy.Advice.Remedy;
 import io.stallpoint.collector.remedy.Advice.WontHelp;
+import io.stallpoint.collector.store.AckTable;
+import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.VertexAcks;
 import java.util.List;
@@ -191,13 +193,15 @@ class RemediesTest {
             .addAsyncMs(100)
             .build();
 
-    assertThat(new Cycle(1, true, 5100, Map.of("upload", 4900L), List.of(acks)).with("upload", 0))
+    AckTable table = AckTable.of(Acks.newBuilder().addVertices(acks).build().toByteString());
+
+    assertThat(new Cycle(1, true, 5100, Map.of("upload", 4900L), table).with("upload", 0))
         .isEqualTo(4000);
   }
 
   @Test
   void replaysTheGates() {
-    List<Cycle> cycles = List.of(new Cycle(1, true, 400, Map.of(), List.of()));
+    List<Cycle> cycles = List.of(new Cycle(1, true, 400, Map.of(), null));
     Job.Builder job = Job.newBuilder().setIntervalMs(2000).setMaxConcurrent(1);
     var serial = new Deletes(42, 0, 0, 300, false, true, 8, 2);
 
@@ -210,7 +214,7 @@ class RemediesTest {
   @Test
   void letsConcurrentCheckpointsOverlap() {
     Job job = Job.newBuilder().setIntervalMs(1000).setMaxConcurrent(3).build();
-    List<Cycle> cycles = List.of(new Cycle(1, true, 6000, Map.of(), List.of()));
+    List<Cycle> cycles = List.of(new Cycle(1, true, 6000, Map.of(), null));
 
     assertThat(Replay.of(job, cycles, new Deletes(1, 0, 0, 10, false, false, 4, 4)).periodMs())
         .isEqualTo(2000);
