@@ -44,6 +44,9 @@ final class Ledger extends Step implements CheckpointListener {
     if (isGuilty() && options.hasBegun(context.getCheckpointId())) {
       flush();
       balance();
+      if (options.has("refusal")) {
+        throw new IllegalStateException(options.text("refusal"));
+      }
     }
   }
 

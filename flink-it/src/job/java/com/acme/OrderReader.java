@@ -15,12 +15,12 @@ import org.apache.flink.core.io.InputStatus;
 
 /** Emits a trickle of orders or, with {@code flood}, as many as the job takes. */
 final class OrderReader implements SourceReader<Order, SourceSplit> {
-  private static final int TRICKLE_PAUSE_MS = 50;
 
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Random random;
   private final String note;
   private final boolean flood;
+  private final int pauseMs;
   private final int customers;
   private final int hotCustomer;
   private final int hotPercent;
@@ -30,6 +30,7 @@ final class OrderReader implements SourceReader<Order, SourceSplit> {
     random = new Random(subtask);
     flood = options.has("flood");
     note = String.join("", Collections.nCopies(flood ? 1000 : 10, "x"));
+    pauseMs = options.number("pauseMs", 50);
     customers = options.number("customers", 256);
     hotCustomer = options.number("hotCustomer");
     hotPercent = options.has("hotCustomer") ? 90 : 0;
@@ -47,7 +48,7 @@ final class OrderReader implements SourceReader<Order, SourceSplit> {
       return InputStatus.MORE_AVAILABLE;
     }
     CompletableFuture<Void> next = new CompletableFuture<>();
-    timer.schedule(() -> next.complete(null), TRICKLE_PAUSE_MS, MILLISECONDS);
+    timer.schedule(() -> next.complete(null), pauseMs, MILLISECONDS);
     available = next;
     return InputStatus.NOTHING_AVAILABLE;
   }

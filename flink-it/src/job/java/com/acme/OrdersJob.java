@@ -29,14 +29,9 @@ public final class OrdersJob {
     if (options.has("geocodeMs")) {
       orders = append(orders, "geocode", new Geocode(options));
     }
-    orders = orders.keyBy(order -> order.customer, Types.INT);
-    if (options.has("historyKb")) {
-      // Keyed state needs a keyed stream, and this one is partitioned already.
-      orders =
-          DataStreamUtils.reinterpretAsKeyedStream(
-              append(orders, "history", new History(options)), order -> order.customer, Types.INT);
+    if (!options.has("unkeyed")) {
+      orders = enrich(orders, options);
     }
-    orders = append(orders, "enrich", new Enrich(options));
     for (int i = 1; i <= options.number("ledgers", 1); i++) {
       orders = append(orders, i == 1 ? "ledger" : "ledger-" + i, new Ledger(options));
     }
@@ -74,6 +69,17 @@ public final class OrdersJob {
       orders.sinkTo(archive(options)).name("archive");
     }
     flink.execute(options.text("name"));
+  }
+
+  private static DataStream<Order> enrich(DataStream<Order> unkeyed, Options options) {
+    DataStream<Order> orders = unkeyed.keyBy(order -> order.customer, Types.INT);
+    if (options.has("historyKb")) {
+      // Keyed state needs a keyed stream, and this one is partitioned already.
+      orders =
+          DataStreamUtils.reinterpretAsKeyedStream(
+              append(orders, "history", new History(options)), order -> order.customer, Types.INT);
+    }
+    return append(orders, "enrich", new Enrich(options));
   }
 
   private static DataStream<Order> append(

@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  * accepted. A full buffer drops its oldest. Any thread may call it; none waits for the destination.
  */
 final class Courier {
-  private static final long FIRST_BACKOFF_MS = 250;
-  private static final long MAX_BACKOFF_MS = 5_000;
 
   /** What holding a batch costs beside its bytes. Heartbeats are smaller than that. */
   private static final int OVERHEAD_BYTES = 48;
@@ -80,7 +78,8 @@ final class Courier {
 
   /** False if the courier was told to finish and the destination still fails. */
   private boolean deliverPatiently(Sealed batch) throws InterruptedException {
-    for (long backoffMs = FIRST_BACKOFF_MS; ; backoffMs = Math.min(2 * backoffMs, MAX_BACKOFF_MS)) {
+    Backoff backoff = new Backoff(ThreadLocalRandom.current());
+    while (true) {
       try {
         if (!destination.deliver(batch)) {
           health.countDrop();
@@ -89,8 +88,7 @@ final class Courier {
         return true;
       } catch (IOException | RuntimeException | OutOfMemoryError e) {
         warning.say("cannot send to " + destination + ", and will keep trying: " + e);
-        // Jitter, so that a fleet does not return to a restarted collector all at once.
-        if (!pause(ThreadLocalRandom.current().nextLong(backoffMs / 2, backoffMs))) {
+        if (!pause(backoff.nextMs())) {
           return false;
         }
       }

@@ -6,6 +6,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The packaged collector. One thread starts and ends it, and any may read its report. */
@@ -20,6 +21,14 @@ public final class Collector implements AutoCloseable {
 
   public String url() {
     return api.url();
+  }
+
+  int port() {
+    return api.port();
+  }
+
+  public long pid() {
+    return Objects.requireNonNull(server, "The collector has not been started").pid();
   }
 
   /** Starts {@code serve} without waiting for it. */

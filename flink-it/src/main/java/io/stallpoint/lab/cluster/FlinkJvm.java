@@ -102,8 +102,11 @@ final class FlinkJvm {
     return Child.logged(builder, folder.log(process));
   }
 
-  /** The start scripts would add up the same two sizes. */
+  /** The start scripts would arrive at the same sizes. */
   private String maxHeap(String process) {
+    if (process.equals(Cluster.JOB_MANAGER)) {
+      return "-Xmx" + setup.settings.getOrDefault("jobmanager.memory.heap.size", "512m");
+    }
     String task = setup.settings.get("taskmanager.memory.task.heap.size");
     return task == null || !process.startsWith("tm-")
         ? "-Xmx512m"

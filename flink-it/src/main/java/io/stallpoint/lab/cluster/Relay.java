@@ -3,10 +3,12 @@ package io.stallpoint.lab.cluster;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A TCP link to a loopback port, which any thread can make slow while it is in use. */
 public final class Relay implements AutoCloseable {
   private final ServerSocket server = Ports.listen(0);
+  private final AtomicLong requestBytes = new AtomicLong();
   private volatile long replyDelayMs;
   private volatile long bytesPerSecond = Long.MAX_VALUE;
 
@@ -23,6 +25,10 @@ public final class Relay implements AutoCloseable {
 
   int port() {
     return server.getLocalPort();
+  }
+
+  long requestBytes() {
+    return requestBytes.get();
   }
 
   public void delayRepliesMs(long delayMs) {
@@ -50,6 +56,7 @@ public final class Relay implements AutoCloseable {
       for (int length; (length = from.getInputStream().read(chunk)) >= 0; ) {
         Thread.sleep((replies ? replyDelayMs : 0) + length * 1000L / bytesPerSecond);
         to.getOutputStream().write(chunk, 0, length);
+        requestBytes.addAndGet(replies ? 0 : length);
       }
     }
   }

@@ -15,8 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What agents have written to a spool folder. */
-record Spooled(Path folder) {
-  List<Batch> batches() throws IOException {
+public record Spooled(Path folder) {
+  public List<Batch> batches() throws IOException {
     List<Batch> batches = new ArrayList<>();
     for (Path file : Files.isDirectory(folder) ? SpoolReader.files(folder) : List.<Path>of()) {
       try (SpoolReader reader = new SpoolReader(file)) {

@@ -1,6 +1,5 @@
 package io.stallpoint.lab.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stallpoint.lab.cluster.Cluster;
@@ -11,14 +10,9 @@ import io.stallpoint.lab.cluster.Job;
 import io.stallpoint.lab.cluster.Project;
 import io.stallpoint.lab.cluster.Setup;
 import io.stallpoint.lab.s3.S3Server;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** A cluster starts in turn with no agent, with Stallpoint's and with OpenTelemetry's. */
@@ -102,28 +96,9 @@ class StartupBenchmark {
       long taskManager = cluster.process("tm-1").pid();
       return new Cost(
           (first.triggeredAtMs() + first.durationMs() - startMs) / 1e3,
-          residentMegabytes(cluster.process(Cluster.JOB_MANAGER).pid())
-              + residentMegabytes(taskManager),
-          liveHeapMegabytes(taskManager));
+          Memory.resident(cluster.process(Cluster.JOB_MANAGER).pid())
+              + Memory.resident(taskManager),
+          Memory.of(taskManager).liveHeap());
     }
-  }
-
-  private static double residentMegabytes(long pid) throws IOException {
-    return number("VmRSS:\\s+(\\d+)", Files.readString(Path.of("/proc/" + pid + "/status")))
-        * 1024
-        / 1e6;
-  }
-
-  private static double liveHeapMegabytes(long pid) throws IOException {
-    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    Process histogram = new ProcessBuilder(jcmd, "" + pid, "GC.class_histogram").start();
-    String text = new String(histogram.getInputStream().readAllBytes(), UTF_8);
-    return number("(?m)^Total\\s+\\d+\\s+(\\d+)", text) / 1e6;
-  }
-
-  private static double number(String pattern, String text) {
-    Matcher found = Pattern.compile(pattern).matcher(text);
-    assertThat(found.find()).as(pattern).isTrue();
-    return Double.parseDouble(found.group(1));
   }
 }
