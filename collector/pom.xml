@@ -58,7 +58,6 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.53.4.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

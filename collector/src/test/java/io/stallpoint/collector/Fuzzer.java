@@ -12,6 +12,7 @@ import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.AckTable;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.PackedReading;
 import io.stallpoint.collector.text.Terminal;
 import io.stallpoint.collector.text.TextReport;
 import io.stallpoint.wire.Batch;
@@ -101,7 +102,8 @@ public final class Fuzzer {
             batch.getLoadsList(),
             batch.getStacksList(),
             batch.getPausesList(),
-            List.of(batch.getReading()),
+            List.of(
+                new PackedReading(batch.getReading().getAtUs(), batch.getReading().toByteString())),
             List.of(batch.getVitals().toBuilder().setAtUs(sealedAtUs).build()));
     Report report =
         Reports.assemble(new Evidence(Math.max(0, sealedAtUs - HOUR_US), sealedAtUs, List.of(run)));

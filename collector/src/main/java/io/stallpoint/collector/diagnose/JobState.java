@@ -1,15 +1,13 @@
 package io.stallpoint.collector.diagnose;
 
-import io.stallpoint.collector.timeline.OperatorHistory;
-import io.stallpoint.collector.timeline.OperatorHistory.Series;
+import io.stallpoint.collector.diagnose.OperatorState.Measured;
+import io.stallpoint.collector.diagnose.OperatorState.Scale;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
-import io.stallpoint.wire.SubtaskReading;
 import java.util.Comparator;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.TreeMap;
 
 /**
@@ -33,19 +31,18 @@ public record JobState(
     }
   }
 
-  static JobState of(Timeline timeline, List<OperatorHistory> operators) {
-    List<SubtaskReading> latest =
-        operators.stream().flatMap(each -> each.subtasks().stream()).map(Series::now).toList();
-    LongSummaryStatistics sizes =
-        latest.stream().mapToLong(OperatorState::sizeOf).summaryStatistics();
-    var scale = new OperatorState.Scale(sizes.getSum(), sizes.getMax());
+  static JobState of(Timeline timeline, List<Measured> operators) {
+    var scale =
+        new Scale(
+            operators.stream().mapToLong(each -> each.own().jobBytes()).sum(),
+            operators.stream().mapToLong(each -> each.own().subtaskBytes()).max().orElse(0));
     return new JobState(
         operators.stream()
-            .flatMap(operator -> OperatorState.of(operator, scale).stream())
+            .flatMap(operator -> operator.against().apply(scale).stream())
             .sorted(Comparator.comparingLong(OperatorState::bytes).reversed())
             .toList(),
         uploads(timeline),
-        latest.stream().anyMatch(SubtaskReading::hasRocksDb));
+        operators.stream().anyMatch(Measured::hasNativeMetrics));
   }
 
   private static List<Upload> uploads(Timeline timeline) {

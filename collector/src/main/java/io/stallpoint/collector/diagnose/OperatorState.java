@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,49 +52,75 @@ public record OperatorState(
   /** What an operator is measured against: the job's state, and its largest in one subtask. */
   record Scale(long jobBytes, long subtaskBytes) {}
 
-  static Optional<OperatorState> of(OperatorHistory operator, Scale scale) {
+  /** Whether growth or skew matters can be told only once all operators are measured. */
+  record Measured(
+      Scale own, boolean hasNativeMetrics, Function<Scale, Optional<OperatorState>> against) {}
+
+  /** The result holds on to none of the subtasks' figures. */
+  static Measured measure(OperatorHistory operator) {
+    boolean hasNativeMetrics = !operator.having(SubtaskReading::hasRocksDb).isEmpty();
     List<Series> subtasks = operator.having(SubtaskReading::hasState);
     if (subtasks.isEmpty()) {
-      return Optional.empty();
+      return new Measured(new Scale(0, 0), hasNativeMetrics, scale -> Optional.empty());
     }
+    // A sink's writer and its committer both have state.
+    String name =
+        operator.name().endsWith("Committer")
+            ? operator.name()
+            : Blame.asTheUserNamedIt(operator.name());
+    int parallelism = operator.vertex().getParallelism();
+    int reporting = subtasks.size();
     long bytes = Trends.sum(subtasks, OperatorState::sizeOf);
+    long files = Trends.sum(subtasks, figures -> figures.getState().getFiles());
     Optional<Growth> growth = Growth.of(subtasks);
-    double notableGrowth =
-        Math.max(
-            NOTABLE_BYTES, Math.max(GROWN_SHARE * bytes, GROWN_SHARE_OF_JOB * scale.jobBytes()));
-    Series largest = Collections.max(subtasks, Comparator.comparingLong(OperatorState::bytesOf));
+    Series top = Collections.max(subtasks, Comparator.comparingLong(OperatorState::bytesOf));
+    var largest = new Largest(top.subtask(), top.witness().process(), bytesOf(top));
+    long median = medianBeside(top, subtasks);
+    long lasting = lastingBytes(top);
+    Integer multipliesBy = multiplies(subtasks) ? parallelism : null;
+    Integer rewrittenPercent = rewrittenPercent(subtasks);
+    RocksDbLoad rocksDb = hasNativeMetrics ? RocksDbLoad.of(operator) : null;
+    List<Level> size = Trends.curve(subtasks, OperatorState::sizeOf);
+    return new Measured(
+        new Scale(bytes, largest.bytes()),
+        hasNativeMetrics,
+        scale ->
+            Optional.of(
+                new OperatorState(
+                    name,
+                    parallelism,
+                    reporting,
+                    bytes,
+                    files,
+                    growth.map(Growth::bytesPerHour).orElse(null),
+                    growth.filter(each -> isNotable(each, bytes, scale)).isPresent(),
+                    largest,
+                    median,
+                    lasting >= SKEW_FACTOR * median
+                        && lasting - median >= NOTABLE_BYTES
+                        && lasting >= SKEW_SHARE_OF_LARGEST * scale.subtaskBytes(),
+                    multipliesBy,
+                    rewrittenPercent,
+                    rocksDb,
+                    size)));
+  }
+
+  private static boolean isNotable(Growth growth, long bytes, Scale scale) {
+    double share = Math.max(GROWN_SHARE * bytes, GROWN_SHARE_OF_JOB * scale.jobBytes());
+    return growth.isSteady() && growth.bytes() >= Math.max(NOTABLE_BYTES, share);
+  }
+
+  private static long medianBeside(Series largest, List<Series> subtasks) {
     long[] others =
         subtasks.stream()
             .filter(other -> other.subtask() != largest.subtask())
             .mapToLong(OperatorState::bytesOf)
             .sorted()
             .toArray();
-    long median = others.length == 0 ? bytes : others[others.length / 2];
-    long lasting = lastingBytes(largest);
-    return Optional.of(
-        new OperatorState(
-            // A sink's writer and its committer both have state.
-            operator.name().endsWith("Committer")
-                ? operator.name()
-                : Blame.asTheUserNamedIt(operator.name()),
-            operator.vertex().getParallelism(),
-            subtasks.size(),
-            bytes,
-            Trends.sum(subtasks, figures -> figures.getState().getFiles()),
-            growth.map(Growth::bytesPerHour).orElse(null),
-            growth.filter(each -> each.isSteady() && each.bytes() >= notableGrowth).isPresent(),
-            new Largest(largest.subtask(), largest.witness().process(), bytesOf(largest)),
-            median,
-            lasting >= SKEW_FACTOR * median
-                && lasting - median >= NOTABLE_BYTES
-                && lasting >= SKEW_SHARE_OF_LARGEST * scale.subtaskBytes(),
-            multiplies(subtasks) ? operator.vertex().getParallelism() : null,
-            rewrittenPercent(subtasks),
-            RocksDbLoad.of(operator),
-            Trends.curve(subtasks, OperatorState::sizeOf)));
+    return others.length == 0 ? bytesOf(largest) : others[others.length / 2];
   }
 
-  static long sizeOf(SubtaskReading figures) {
+  private static long sizeOf(SubtaskReading figures) {
     return figures.getState().getBytes();
   }
 

@@ -45,6 +45,9 @@ public record SourceLag(
 
   static Optional<SourceLag> of(OperatorHistory operator) {
     List<Series> all = current(operator, SubtaskReading::hasSource);
+    if (all.isEmpty()) {
+      return Optional.empty();
+    }
     List<Series> gauged = current(operator, figures -> figures.getSource().hasPendingRecords());
     List<Series> counted = current(operator, figures -> figures.getSource().hasSplits());
     long splits = Trends.sum(counted, figures -> figures.getSource().getSplits());

@@ -1,6 +1,5 @@
 package io.stallpoint.collector.diagnose;
 
-import io.stallpoint.collector.timeline.OperatorHistory;
 import io.stallpoint.collector.timeline.Subtask;
 import io.stallpoint.collector.timeline.Timeline;
 import java.util.ArrayList;
@@ -26,12 +25,7 @@ public record Throughput(
     List<SinkFiles> sinks) {
   static final Throughput UNKNOWN = new Throughput(null, null, null, List.of(), List.of());
 
-  static Throughput of(Timeline timeline, List<OperatorHistory> operators) {
-    long periodUs = timeline.periodUs(timeline.range()).orElse(timeline.intervalUs());
-    List<SourceLag> sources =
-        operators.stream().map(SourceLag::of).flatMap(Optional::stream).toList();
-    List<SinkFiles> sinks =
-        operators.stream().flatMap(each -> SinkFiles.of(each, periodUs).stream()).toList();
+  static Throughput of(Timeline timeline, List<SourceLag> sources, List<SinkFiles> sinks) {
     List<SourceLag> lagging = sources.stream().filter(SourceLag::lagging).toList();
     Subtask subtask = Bottlenecks.find(timeline, lagging);
     Culprit culprit = subtask == null ? null : Bottlenecks.blame(timeline, subtask);

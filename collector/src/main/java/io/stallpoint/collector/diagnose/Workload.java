@@ -2,6 +2,7 @@ package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.OperatorHistory;
 import io.stallpoint.collector.timeline.Timeline;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +15,22 @@ public record Workload(Throughput throughput, JobState state, @Nullable Jitter j
     if (diagnosis.blind()) {
       return new Workload(Throughput.UNKNOWN, JobState.UNKNOWN, null);
     }
-    List<OperatorHistory> operators = OperatorHistory.of(timeline);
+    long periodUs = timeline.periodUs(timeline.range()).orElse(timeline.intervalUs());
+    List<SourceLag> sources = new ArrayList<>();
+    List<SinkFiles> sinks = new ArrayList<>();
+    List<OperatorState.Measured> states = new ArrayList<>();
+    OperatorHistory.forEach(
+        timeline,
+        operator -> {
+          SourceLag.of(operator).ifPresent(sources::add);
+          SinkFiles.of(operator, periodUs).ifPresent(sinks::add);
+          states.add(OperatorState.measure(operator));
+        });
     return new Workload(
         diagnosis.status() == Diagnosis.Status.RUNNING
-            ? Throughput.of(timeline, operators)
+            ? Throughput.of(timeline, sources, sinks)
             : Throughput.UNKNOWN,
-        JobState.of(timeline, operators),
+        JobState.of(timeline, states),
         Jitter.of(timeline));
   }
 

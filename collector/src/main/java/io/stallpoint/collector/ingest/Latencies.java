@@ -2,6 +2,7 @@ package io.stallpoint.collector.ingest;
 
 import com.google.protobuf.ByteString;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /** The wire's histograms of call durations, in microseconds. */
@@ -9,7 +10,28 @@ public final class Latencies {
   private static final int HEADER_BYTES = 40;
   private static final int PLAIN_V2_COOKIE = 0x1c849313;
 
+  /** A histogram and its buffer take 56 kB, and a large cluster's report would need thousands. */
+  private static final Histogram SCRATCH = empty();
+
+  private static final ByteBuffer SCRATCH_BYTES =
+      ByteBuffer.allocate(SCRATCH.getNeededByteBufferCapacity());
+
+  public record Percentiles(long p50Us, long p99Us, long maxUs) {}
+
   private Latencies() {}
+
+  public static synchronized ByteString sum(List<ByteString> parts) {
+    SCRATCH.reset();
+    parts.forEach(part -> addTo(SCRATCH, part));
+    return encode(SCRATCH, SCRATCH_BYTES.clear());
+  }
+
+  public static synchronized Percentiles percentiles(ByteString encoded) {
+    SCRATCH.reset();
+    addTo(SCRATCH, encoded);
+    return new Percentiles(
+        SCRATCH.getValueAtPercentile(50), SCRATCH.getValueAtPercentile(99), SCRATCH.getMaxValue());
+  }
 
   public static Histogram empty() {
     return new Histogram(1, Limits.LATENCY_MAX_US, Limits.LATENCY_DIGITS);
@@ -26,7 +48,7 @@ public final class Latencies {
    * Takes time by the counts that are there, where the library's decoder goes through all 3,000
    * buckets twice. A report on a large cluster adds up some 100,000 nearly empty histograms.
    */
-  public static void addTo(Histogram sum, ByteString encoded) {
+  static void addTo(Histogram sum, ByteString encoded) {
     int bucket = 0;
     for (int at = HEADER_BYTES; at < encoded.size(); ) {
       // ZigZag LEB128, of which the ninth byte is whole. A negative number is a run of zeros.
@@ -53,7 +75,10 @@ public final class Latencies {
   }
 
   public static ByteString encode(Histogram histogram) {
-    ByteBuffer buffer = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
+    return encode(histogram, ByteBuffer.allocate(histogram.getNeededByteBufferCapacity()));
+  }
+
+  private static ByteString encode(Histogram histogram, ByteBuffer buffer) {
     int length = histogram.encodeIntoByteBuffer(buffer);
     return ByteString.copyFrom(buffer.array(), 0, length);
   }

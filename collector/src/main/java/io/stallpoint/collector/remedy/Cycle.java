@@ -60,7 +60,7 @@ record Cycle(
     return List.copyOf(chosen.subList(Math.max(0, chosen.size() - LATEST), chosen.size()));
   }
 
-  List<VertexAcks> acks() {
+  private List<VertexAcks> acks() {
     return table == null ? List.of() : table.vertices();
   }
 

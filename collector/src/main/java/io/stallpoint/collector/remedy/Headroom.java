@@ -2,12 +2,14 @@ package io.stallpoint.collector.remedy;
 
 import static io.stallpoint.collector.remedy.Words.time;
 
+import io.stallpoint.collector.store.AckTable;
 import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * How near a healthy job came to a limit, at worst over its latest checkpoints.
@@ -26,9 +28,8 @@ public record Headroom(String of, long usedMs, long limitMs, String summary) {
     long intervalMs = p.job.getIntervalMs();
     long uploadMs =
         cycles.stream()
-            .flatMap(cycle -> cycle.acks().stream())
-            .flatMap(vertex -> vertex.getAsyncMsList().stream())
-            .mapToLong(ms -> ms)
+            .flatMap(cycle -> Stream.ofNullable(cycle.table()))
+            .mapToLong(AckTable::longestAsyncMs)
             .max()
             .orElse(0);
     long durationMs = cycles.stream().mapToLong(Cycle::durationMs).max().orElseThrow();

@@ -15,7 +15,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.HdrHistogram.Histogram;
 
 /** The report's storage requests. Percentiles come from merged histograms. */
 public final class RequestRows {
@@ -84,7 +83,7 @@ public final class RequestRows {
   private static Report.Request row(Key key, List<Requests> parts) {
     Requests sum = RequestSums.sum(parts);
     Transit transit = sum.getTransit();
-    Histogram latencies = Latencies.decode(sum.getLatencyUs());
+    Latencies.Percentiles latencies = Latencies.percentiles(sum.getLatencyUs());
     return new Report.Request(
         key.cluster(),
         key.process(),
@@ -97,9 +96,9 @@ public final class RequestRows {
         sum.getBytes(),
         ms(sum.getBackoffUs()),
         ms(sum.getPoolWaitUs()),
-        ms(latencies.getValueAtPercentile(50)),
-        ms(latencies.getValueAtPercentile(99)),
-        ms(latencies.getMaxValue()),
+        ms(latencies.p50Us()),
+        ms(latencies.p99Us()),
+        ms(latencies.maxUs()),
         parts.stream().mapToInt(Requests::getInFlight).sum(),
         parts.stream()
             .filter(part -> part.getInFlight() > 0)

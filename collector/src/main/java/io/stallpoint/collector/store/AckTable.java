@@ -1,94 +1,122 @@
 package io.stallpoint.collector.store;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedInputStream;
-import com.google.protobuf.WireFormat;
 import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.VertexAcks;
 import io.stallpoint.wire.VertexAcksOrBuilder;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the subtasks told the JobManager of one checkpoint. A wide job's tables are most of the
- * evidence, and few are ever looked at, so each stays encoded until then. Used by one thread.
+ * evidence, and little of them is ever looked at, so each vertex stays serialized until it is. Used
+ * by one thread.
  */
 public final class AckTable {
-  private final Acks header;
-  private final List<ByteString> versions;
-  private @Nullable List<VertexAcks> vertices;
+  private final Acks head;
 
-  private AckTable(Acks header, List<ByteString> versions) {
-    this.header = header;
+  /** By vertex: its whole table, and then the changes to it. */
+  private final Map<String, List<ByteString>> versions;
+
+  private final Map<String, VertexAcks> decoded = new HashMap<>();
+
+  private AckTable(Acks head, Map<String, List<ByteString>> versions) {
+    this.head = head;
     this.versions = versions;
   }
 
   /** From a serialized {@link Acks}. */
   public static AckTable of(ByteString message) {
-    Acks.Builder header = Acks.newBuilder();
-    CodedInputStream in = message.newCodedInput();
-    try {
-      for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-        switch (WireFormat.getTagFieldNumber(tag)) {
-          case Acks.JOB_FIELD_NUMBER -> header.setJob(in.readString());
-          case Acks.CHECKPOINT_FIELD_NUMBER -> header.setCheckpoint(in.readInt64());
-          case Acks.VERSION_FIELD_NUMBER -> header.setVersion(in.readUInt32());
-          case Acks.CHANGES_ONLY_FIELD_NUMBER -> header.setChangesOnly(in.readBool());
-          default -> in.skipField(tag);
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return new AckTable(header.build(), List.of(message));
+    Acks.Builder head = Acks.newBuilder();
+    Map<String, List<ByteString>> vertices = new LinkedHashMap<>();
+    Fields.walk(
+        message,
+        (field, in) -> {
+          switch (field) {
+            case Acks.JOB_FIELD_NUMBER -> head.setJob(in.readString());
+            case Acks.CHECKPOINT_FIELD_NUMBER -> head.setCheckpoint(in.readInt64());
+            case Acks.VERSION_FIELD_NUMBER -> head.setVersion(in.readUInt32());
+            case Acks.CHANGES_ONLY_FIELD_NUMBER -> head.setChangesOnly(in.readBool());
+            case Acks.VERTICES_FIELD_NUMBER -> {
+              ByteString vertex = in.readBytes();
+              List<ByteString> ids = Fields.all(vertex, VertexAcks.VERTEX_FIELD_NUMBER);
+              vertices.put(ids.isEmpty() ? "" : ids.get(0).toStringUtf8(), List.of(vertex));
+            }
+            default -> {}
+          }
+        });
+    return new AckTable(head.build(), vertices);
   }
 
   /** Null if a version is missing: its subtasks would seem not to have acknowledged. */
   @Nullable AckTable after(@Nullable AckTable earlier) {
-    if (!header.getChangesOnly()) {
+    if (!head.getChangesOnly()) {
       return this;
     }
-    if (earlier == null || earlier.header.getVersion() + 1 != header.getVersion()) {
+    if (earlier == null || earlier.head.getVersion() + 1 != head.getVersion()) {
       return null;
     }
-    List<ByteString> all = new ArrayList<>(earlier.versions);
-    all.addAll(versions);
-    return new AckTable(header, all);
+    Map<String, List<ByteString>> all = new LinkedHashMap<>(earlier.versions);
+    all.replaceAll(
+        (vertex, before) ->
+            Stream.concat(before.stream(), versions.getOrDefault(vertex, List.of()).stream())
+                .toList());
+    return new AckTable(head, all);
   }
 
   public String job() {
-    return header.getJob();
+    return head.getJob();
   }
 
   public long checkpoint() {
-    return header.getCheckpoint();
+    return head.getCheckpoint();
+  }
+
+  public boolean isEmpty() {
+    return versions.isEmpty();
+  }
+
+  /** Null for a vertex that was not waited for. */
+  public @Nullable VertexAcks vertex(String id) {
+    VertexAcks known = decoded.get(id);
+    return known != null || !versions.containsKey(id) ? known : kept(id);
   }
 
   public List<VertexAcks> vertices() {
-    if (vertices == null) {
-      vertices = versions.size() == 1 ? parse(versions.get(0)) : merged();
-    }
-    return vertices;
+    return versions.keySet().stream().map(this::kept).toList();
   }
 
-  private List<VertexAcks> merged() {
-    Map<String, VertexAcks.Builder> tables = new LinkedHashMap<>();
-    parse(versions.get(0)).forEach(whole -> tables.put(whole.getVertex(), whole.toBuilder()));
-    for (ByteString version : versions.subList(1, versions.size())) {
-      for (VertexAcks changes : parse(version)) {
-        VertexAcks.Builder table = tables.get(changes.getVertex());
-        if (table != null) {
-          apply(changes, table);
-        }
+  /** The longest asynchronous part. Nothing stays decoded for it. */
+  public int longestAsyncMs() {
+    int longestMs = 0;
+    for (String id : versions.keySet()) {
+      VertexAcks vertex = decoded.containsKey(id) ? kept(id) : decode(id);
+      for (int subtask = 0; subtask < vertex.getAsyncMsCount(); subtask++) {
+        longestMs = Math.max(longestMs, vertex.getAsyncMs(subtask));
       }
     }
-    return tables.values().stream().map(VertexAcks.Builder::build).toList();
+    return longestMs;
+  }
+
+  private VertexAcks kept(String id) {
+    return decoded.computeIfAbsent(id, this::decode);
+  }
+
+  private VertexAcks decode(String id) {
+    List<ByteString> all = Objects.requireNonNull(versions.get(id));
+    VertexAcks whole = Fields.parse(VertexAcks.parser(), all.get(0));
+    if (all.size() == 1) {
+      return whole;
+    }
+    VertexAcks.Builder table = whole.toBuilder();
+    all.stream().skip(1).forEach(each -> apply(Fields.parse(VertexAcks.parser(), each), table));
+    return table.build();
   }
 
   private static void apply(VertexAcks changes, VertexAcks.Builder table) {
@@ -121,13 +149,11 @@ public final class AckTable {
         .orElseThrow();
   }
 
-  private static List<VertexAcks> parse(ByteString version) {
-    return Facts.parse(Acks.parser(), version.toByteArray()).getVerticesList();
-  }
-
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof AckTable table && versions.equals(table.versions);
+    return other instanceof AckTable table
+        && head.equals(table.head)
+        && versions.equals(table.versions);
   }
 
   @Override

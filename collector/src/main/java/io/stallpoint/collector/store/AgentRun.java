@@ -4,7 +4,6 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Pause;
-import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
@@ -44,12 +43,17 @@ public record AgentRun(
     List<Load> loads,
     List<StackSamples> stacks,
     List<Pause> pauses,
-    List<Reading> operators,
+    List<PackedReading> operators,
     List<Vitals> readings) {
 
   /** The latest ones. */
   public Vitals vitals() {
     return readings.isEmpty() ? Vitals.getDefaultInstance() : readings.get(readings.size() - 1);
+  }
+
+  /** More than the latest few readings, which in a large cluster only a sample of the runs has. */
+  public boolean hasOperatorHistory() {
+    return operators.size() > OperatorReadings.LATEST;
   }
 
   public record Gap(long startUs, long endUs, long batches) {}

@@ -1,10 +1,12 @@
 package io.stallpoint.collector.store;
 
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+
 import com.google.protobuf.MessageLite;
-import com.google.protobuf.UnsafeByteOperations;
 import io.stallpoint.collector.store.Facts.Row;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 
 /** Goes over each table of facts once, and hands each row to the reader of its run. */
@@ -33,13 +35,8 @@ final class FactPass {
 
   void run() {
     scan(Facts.SPANS, LOOK_BACK_US, RunReader::addSpan);
-    Facts.ACKS.scanAs(
-        body -> AckTable.of(UnsafeByteOperations.unsafeWrap(body)),
-        handle,
-        fromUs - LOOK_BACK_US,
-        untilUs,
-        (rowId, row) -> hand(row, LOOK_BACK_US, RunReader::addAcks));
-    scan(Facts.REQUESTS, 0, RunReader::addRequests);
+    scan(Facts.ACKS, body -> AckTable.of(unsafeWrap(body)), LOOK_BACK_US, RunReader::addAcks);
+    scan(Facts.REQUESTS, body -> body, 0, RunReader::addRequests);
     scan(Facts.PAUSES, 0, RunReader::addPause);
     scan(Facts.STACKS, 0, RunReader::addStack);
     scan(Facts.LOADS, 0, RunReader::addLoad);
@@ -61,7 +58,16 @@ final class FactPass {
 
   private <T extends MessageLite> void scan(
       Facts<T> facts, long lookBackUs, BiConsumer<RunReader, Row<T>> add) {
-    facts.scan(handle, fromUs - lookBackUs, untilUs, row -> hand(row, lookBackUs, add));
+    scan(facts, body -> Facts.parse(facts.parser(), body), lookBackUs, add);
+  }
+
+  private <T> void scan(
+      Facts<?> facts,
+      Function<byte[], T> decoder,
+      long lookBackUs,
+      BiConsumer<RunReader, Row<T>> add) {
+    facts.scanAs(
+        decoder, handle, fromUs - lookBackUs, untilUs, (rowId, row) -> hand(row, lookBackUs, add));
   }
 
   private <T> void hand(Row<T> row, long lookBackUs, BiConsumer<RunReader, Row<T>> add) {

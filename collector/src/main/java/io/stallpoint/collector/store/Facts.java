@@ -60,8 +60,9 @@ record Facts<T extends MessageLite>(
   void insert(Handle handle, List<Row<T>> rows) {
     String insert = "INSERT INTO " + table + " VALUES (?, ?, ?, ?)";
     for (Row<T> row : rows) {
-      Sql.execute(
-          handle, insert, row.sealedAtUs(), row.run(), row.sequence(), row.fact().toByteArray());
+      byte[] message = row.fact().toByteArray();
+      byte[] body = row.fact() instanceof Reading ? Zlib.compress(message) : message;
+      Sql.execute(handle, insert, row.sealedAtUs(), row.run(), row.sequence(), body);
     }
   }
 

@@ -1,12 +1,16 @@
 package io.stallpoint.collector.store;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.stallpoint.wire.Batch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -14,11 +18,17 @@ import java.util.concurrent.locks.ReentrantLock;
  * arrived meanwhile. Any thread may call it.
  */
 public final class GroupCommit {
+  private static final long GAP_NANOS = 15_000_000;
+
   private record Waiting(Batch batch, CompletableFuture<Boolean> durable) {}
 
   private final Store store;
   private final ConcurrentLinkedQueue<Waiting> waiting = new ConcurrentLinkedQueue<>();
   private final Lock turn = new ReentrantLock(true);
+
+  // Guarded by turn.
+  private Set<Long> latestAgents = Set.of();
+  private long latestAtNanos;
 
   public GroupCommit(Store store) {
     this.store = store;
@@ -31,6 +41,7 @@ public final class GroupCommit {
     turn.lock();
     try {
       if (!mine.durable().isDone()) {
+        awaitCompany(batch);
         commitWaiting();
       }
     } finally {
@@ -43,11 +54,23 @@ public final class GroupCommit {
     }
   }
 
+  /**
+   * A commit costs several times what a batch does, so a fleet's are spaced out. An agent that
+   * works off a backlog comes straight back, and is not kept waiting.
+   */
+  private void awaitCompany(Batch batch) {
+    if (!latestAgents.isEmpty() && !latestAgents.contains(batch.getIncarnation())) {
+      LockSupport.parkNanos(GAP_NANOS - (System.nanoTime() - latestAtNanos));
+    }
+  }
+
   private void commitWaiting() {
+    latestAtNanos = System.nanoTime();
     List<Waiting> group = new ArrayList<>();
     for (Waiting next = waiting.poll(); next != null; next = waiting.poll()) {
       group.add(next);
     }
+    latestAgents = group.stream().map(each -> each.batch().getIncarnation()).collect(toSet());
     try {
       store.add(group.stream().map(Waiting::batch).toList());
       group.forEach(each -> each.durable().complete(true));

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.store;
 
-import io.stallpoint.wire.Reading;
+import com.google.protobuf.UnsafeByteOperations;
 import java.util.ArrayList;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
@@ -10,7 +10,7 @@ import org.jdbi.v3.core.Handle;
  * old ones need no summing.
  */
 final class OperatorReadings {
-  private static final int LATEST = 3;
+  static final int LATEST = 3;
   private static final int SPREAD = 9;
 
   /** Of a cluster with twice as many runs or more, only about these have more than the latest. */
@@ -21,7 +21,7 @@ final class OperatorReadings {
   private OperatorReadings() {}
 
   /** The range is on the agent's clock, and the result on the collector's. */
-  static List<Reading> of(
+  static List<PackedReading> of(
       Handle handle, long run, int runsInCluster, long fromUs, long untilUs, ClockOffset offset) {
     List<Filed> all =
         Sql.list(
@@ -38,16 +38,14 @@ final class OperatorReadings {
       return List.of();
     }
     return Sql.list(
-            handle,
-            """
+        handle,
+        """
             SELECT body FROM operator_readings WHERE rowid IN (SELECT value FROM json_each(?))
             ORDER BY sealed_at_us
             """,
-            row -> Facts.parse(Reading.parser(), row.getBytes(1)),
-            pick(all, run % Math.max(1, runsInCluster / FOLLOWED_RUNS) == 0).toString())
-        .stream()
-        .map(reading -> reading.toBuilder().setAtUs(offset.apply(reading.getAtUs())).build())
-        .toList();
+        row ->
+            PackedReading.of(UnsafeByteOperations.unsafeWrap(Zlib.expand(row.getBytes(1))), offset),
+        pick(all, run % Math.max(1, runsInCluster / FOLLOWED_RUNS) == 0).toString());
   }
 
   /** The first of each equal part of the time, and the latest few. */

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.HdrHistogram.Histogram;
 
 /** Adds up requests by operation and purpose, merging their histograms. Used by one thread. */
 public final class RequestSums {
@@ -46,7 +45,7 @@ public final class RequestSums {
       return last;
     }
     Requests.Builder sum = last.toBuilder();
-    Histogram latencies = Latencies.decode(last.getLatencyUs());
+
     Map<Integer, Long> statuses = new HashMap<>(last.getStatusesMap());
     for (Requests part : series.subList(0, series.size() - 1)) {
       sum.setCalls(sum.getCalls() + part.getCalls())
@@ -57,11 +56,10 @@ public final class RequestSums {
           .setBackoffUs(sum.getBackoffUs() + part.getBackoffUs())
           .setPoolWaitUs(sum.getPoolWaitUs() + part.getPoolWaitUs());
       part.getStatusesMap().forEach((status, count) -> statuses.merge(status, count, Long::sum));
-      Latencies.addTo(latencies, part.getLatencyUs());
     }
     return RequestPaths.sumInto(sum, series)
         .putAllStatuses(statuses)
-        .setLatencyUs(Latencies.encode(latencies))
+        .setLatencyUs(Latencies.sum(series.stream().map(Requests::getLatencyUs).toList()))
         .build();
   }
 }

@@ -26,6 +26,9 @@ import org.jdbi.v3.core.Handle;
  */
 final class RunReader {
 
+  /** Serialized, they take a fifth of the room, which counts when thousands of runs are read. */
+  private static final int MAX_UNSUMMED_REQUESTS = 128;
+
   private record Checkpoint(String job, long id) {}
 
   private final Handle handle;
@@ -41,7 +44,8 @@ final class RunReader {
   private final Optional<Context> context;
   private final Map<Long, Row<Span>> spans = new TreeMap<>();
   private final Map<Checkpoint, Row<AckTable>> acks = new HashMap<>();
-  private final RequestSums requests = new RequestSums();
+  private List<Requests> requestSums = List.of();
+  private final List<byte[]> unsummedRequests = new ArrayList<>();
   private final List<Load> loads = new ArrayList<>();
   private final List<Row<StackSamples>> stacks = new ArrayList<>();
   private final List<Pause> pauses = new ArrayList<>();
@@ -94,8 +98,19 @@ final class RunReader {
         });
   }
 
-  void addRequests(Row<Requests> row) {
-    requests.add(row.fact());
+  void addRequests(Row<byte[]> row) {
+    unsummedRequests.add(row.fact());
+    if (unsummedRequests.size() == MAX_UNSUMMED_REQUESTS) {
+      requestSums = sumRequests();
+    }
+  }
+
+  private List<Requests> sumRequests() {
+    RequestSums sums = new RequestSums();
+    requestSums.forEach(sums::add);
+    unsummedRequests.forEach(body -> sums.add(Facts.parse(Requests.parser(), body)));
+    unsummedRequests.clear();
+    return sums.sums();
   }
 
   void addLoad(Row<Load> row) {
@@ -148,7 +163,7 @@ final class RunReader {
                 .toList(),
             spansInRange,
             acksOf(spansInRange),
-            requests.sums(),
+            sumRequests(),
             loads.stream()
                 .filter(l -> reaches(l.getEndUs()))
                 .sorted(Comparator.comparingLong(Load::getStartUs).thenComparing(Load::getJob))
@@ -162,7 +177,7 @@ final class RunReader {
                 .toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
             OperatorReadings.of(handle, run, runsInCluster, fromUs, batch.sealedAtUs(), offset),
-            VitalsHistory.read(handle, run, fromUs, batch.sealedAtUs(), offset)));
+            VitalsHistory.read(handle, run, runsInCluster, fromUs, batch.sealedAtUs(), offset)));
   }
 
   private boolean reaches(long endUs) {

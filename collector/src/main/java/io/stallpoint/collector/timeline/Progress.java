@@ -28,7 +28,6 @@ public final class Progress {
   private final Graph graph;
   private final @Nullable AckTable table;
   private final Map<String, Optional<Barrier>> lastFromVertex = new HashMap<>();
-  private @Nullable Map<String, VertexAcks> acksByVertex;
 
   Progress(JobFacts facts, Step checkpoint) {
     this.facts = facts;
@@ -37,28 +36,18 @@ public final class Progress {
     table = facts.acks(checkpoint);
   }
 
-  private Map<String, VertexAcks> acks() {
-    if (acksByVertex == null) {
-      acksByVertex = new HashMap<>();
-      for (VertexAcks vertex : table == null ? List.<VertexAcks>of() : table.vertices()) {
-        acksByVertex.put(vertex.getVertex(), vertex);
-      }
-    }
-    return acksByVertex;
-  }
-
   public Graph graph() {
     return graph;
   }
 
   /** False while a young checkpoint's acknowledgements have not been shipped. */
   public boolean hasAcks() {
-    return !acks().isEmpty();
+    return table != null && !table.isEmpty();
   }
 
   /** Null for a vertex that was not waited for. */
   public @Nullable VertexAcks acks(String vertex) {
-    return acks().get(vertex);
+    return table == null ? null : table.vertex(vertex);
   }
 
   public @Nullable Step step(Subtask subtask, Stage stage) {
@@ -79,7 +68,8 @@ public final class Progress {
 
   long latestArrivalUs() {
     int latestMs =
-        acks().values().stream()
+        Stream.ofNullable(table)
+            .flatMap(all -> all.vertices().stream())
             .flatMap(v -> v.getArrivedMsList().stream())
             .max(Integer::compare)
             .orElse(0);
@@ -94,7 +84,7 @@ public final class Progress {
   }
 
   private int arrivedMs(Subtask subtask) {
-    VertexAcks vertex = acks().get(subtask.vertex());
+    VertexAcks vertex = acks(subtask.vertex());
     if (vertex == null || subtask.index() >= vertex.getArrivedMsCount()) {
       return hasAcks() ? -1 : 0;
     }
@@ -215,8 +205,8 @@ public final class Progress {
   }
 
   private long figureUs(Subtask subtask, Function<VertexAcks, List<Integer>> column) {
-    List<Integer> figuresMs =
-        column.apply(acks().getOrDefault(subtask.vertex(), VertexAcks.getDefaultInstance()));
+    VertexAcks vertex = acks(subtask.vertex());
+    List<Integer> figuresMs = vertex == null ? List.of() : column.apply(vertex);
     return subtask.index() < figuresMs.size() ? figuresMs.get(subtask.index()) * 1000L : 0;
   }
 }

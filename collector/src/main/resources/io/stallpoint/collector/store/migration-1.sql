@@ -68,7 +68,7 @@ CREATE INDEX stacks_by_time ON stacks (sealed_at_us, sequence);
 CREATE TABLE pauses (sealed_at_us INTEGER NOT NULL, run INTEGER NOT NULL, sequence INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE INDEX pauses_by_time ON pauses (sealed_at_us, sequence);
 
--- Each stands on its own, and is read by run.
+-- Each stands on its own, and is read by run. A body may be compressed with zlib.
 CREATE TABLE operator_readings (sealed_at_us INTEGER NOT NULL, run INTEGER NOT NULL, sequence INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE INDEX operator_readings_by_run ON operator_readings (run, sealed_at_us);
 

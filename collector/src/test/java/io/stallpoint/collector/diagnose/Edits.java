@@ -2,6 +2,7 @@ package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.PackedReading;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Role;
@@ -116,7 +117,7 @@ final class Edits {
                         .build())
             .toList(),
         run.operators().stream()
-            .map(reading -> reading.toBuilder().setAtUs(at.applyAsLong(reading.getAtUs())).build())
+            .map(reading -> new PackedReading(at.applyAsLong(reading.atUs()), reading.message()))
             .toList(),
         run.readings().stream()
             .map(edit)
