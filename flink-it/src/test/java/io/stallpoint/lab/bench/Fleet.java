@@ -21,6 +21,7 @@ final class Fleet {
   record Cycle(long id, long dueAtUs, long triggeredAtUs, long slowUs, long discardUs) {}
 
   final Seed seed;
+  final int cluster;
   final int taskManagers;
   final int parallelism;
   final int slowSubtask;
@@ -31,7 +32,8 @@ final class Fleet {
   private final Job narrow;
 
   /** 1,400 TaskManagers run a parallelism of 5,500. */
-  Fleet(Seed seed, int taskManagers, long startUs) {
+  Fleet(Seed seed, int cluster, int taskManagers, long startUs) {
+    this.cluster = cluster;
     this.seed = seed;
     this.taskManagers = taskManagers;
     this.startUs = startUs;
@@ -79,6 +81,12 @@ final class Fleet {
     return this;
   }
 
+  List<SimulatedAgent> agents() {
+    List<SimulatedAgent> agents = new ArrayList<>(List.of(new SimulatedJobManager(this)));
+    IntStream.range(0, taskManagers).forEach(i -> agents.add(new SimulatedTaskManager(this, i)));
+    return agents;
+  }
+
   private Cycle last(int back) {
     return cycles.get(cycles.size() - 1 - back);
   }
@@ -123,6 +131,7 @@ final class Fleet {
     return Batch.newBuilder()
         .setContext(
             Seed.latest(like, Batch::hasContext).getContext().toBuilder()
+                .setCluster("fleet-" + cluster)
                 .setProcess(process)
                 .setHost(host)
                 .setStartedAtUs(startUs));

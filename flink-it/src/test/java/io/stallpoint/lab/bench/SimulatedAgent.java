@@ -52,7 +52,7 @@ abstract class SimulatedAgent {
 
   /** Null if there is nothing to say in this second of the fleet's life. */
   Batch seal(long second) {
-    long nowUs = fleet.startUs + second * SECOND_US + index * 7919L % SECOND_US;
+    long nowUs = fleet.startUs + second * SECOND_US + index * SECOND_US / (fleet.taskManagers + 1);
     while (cyclesBegun < fleet.cycles.size() && fleet.cycles.get(cyclesBegun).dueAtUs() <= nowUs) {
       plan(fleet.cycles.get(cyclesBegun++));
     }
@@ -68,7 +68,7 @@ abstract class SimulatedAgent {
     }
     sealedAtSecond = second;
     return batch
-        .setIncarnation(index + 1L)
+        .setIncarnation(fleet.cluster * (fleet.taskManagers + 1L) + index + 1)
         .setSequence(++sequence)
         .setSealedAtUs(nowUs)
         .setClock(CLOCK)

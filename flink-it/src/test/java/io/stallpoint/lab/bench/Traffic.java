@@ -11,12 +11,13 @@ import java.net.Proxy;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.GZIPOutputStream;
 
 /**
@@ -26,8 +27,8 @@ final class Traffic implements AutoCloseable {
   private static final int CONNECTIONS = 64;
   private static final int GZIP_FROM_BYTES = 512;
 
-  final AtomicLong batches = new AtomicLong();
-  final AtomicLong retries = new AtomicLong();
+  private final AtomicLong batches = new AtomicLong();
+  private final AtomicLong retries = new AtomicLong();
   private final ExecutorService senders = Executors.newFixedThreadPool(CONNECTIONS);
   private final List<SimulatedAgent> agents;
   private final long startUs;
@@ -45,34 +46,44 @@ final class Traffic implements AutoCloseable {
     return System.currentTimeMillis() * 1000;
   }
 
-  long sentUntilUs() {
+  private long sentUntilUs() {
     return startUs + second * SECOND_US;
   }
 
-  /** Returns how far it was behind the clock at most. */
-  long sendUntil(long untilUs) throws InterruptedException, ExecutionException {
-    long behindUs = 0;
-    while (sentUntilUs() < untilUs) {
-      long earlyUs = sentUntilUs() + SECOND_US - nowUs();
-      behindUs = Math.max(behindUs, -earlyUs);
-      Thread.sleep(Math.max(0, earlyUs / 1000));
-      List<Callable<Batch>> sends = new ArrayList<>();
+  void catchUp() throws InterruptedException, ExecutionException {
+    while (nowUs() - sentUntilUs() > 2 * SECOND_US) {
+      sendUntil(nowUs() - SECOND_US);
+    }
+  }
+
+  /** Goes on while the task runs. */
+  <T> T during(FutureTask<T> task) throws InterruptedException, ExecutionException {
+    new Thread(task, "reader").start();
+    while (!task.isDone()) {
+      sendUntil(sentUntilUs() + SECOND_US);
+    }
+    return task.get();
+  }
+
+  /** No batch leaves before it is sealed, so those of the present are spread over each second. */
+  void sendUntil(long untilUs) throws InterruptedException, ExecutionException {
+    for (; sentUntilUs() < untilUs; second++) {
+      List<Future<Batch>> sends = new ArrayList<>();
       for (SimulatedAgent agent : agents) {
         Batch batch = agent.seal(second);
         if (batch != null) {
-          sends.add(() -> deliver(batch));
+          LockSupport.parkNanos(1000 * (batch.getSealedAtUs() - nowUs()));
+          sends.add(senders.submit(() -> deliver(batch)));
         }
       }
-      for (Future<Batch> sent : senders.invokeAll(sends)) {
+      for (Future<Batch> sent : sends) {
         sent.get();
       }
-      second++;
     }
-    return behindUs;
   }
 
   /** Any refusal other than for overload would make an agent drop the batch. */
-  private Batch deliver(Batch batch) throws IOException, InterruptedException {
+  Batch deliver(Batch batch) throws IOException, InterruptedException {
     int status;
     while ((status = post(batch.toByteArray())) == 429) {
       retries.incrementAndGet();
@@ -103,6 +114,12 @@ final class Traffic implements AutoCloseable {
     int status = request.getResponseCode();
     (status == 200 ? request.getInputStream() : request.getErrorStream()).close();
     return status;
+  }
+
+  @Override
+  public String toString() {
+    return "%,d batches for %d minutes, of which %,d were told to wait"
+        .formatted(batches.get(), second / 60, retries.get());
   }
 
   @Override

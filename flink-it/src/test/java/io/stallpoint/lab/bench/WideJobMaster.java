@@ -4,14 +4,19 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.time.Time;
 import org.apache.flink.runtime.blob.VoidBlobWriter;
 import org.apache.flink.runtime.checkpoint.CheckpointMetrics;
+import org.apache.flink.runtime.clusterframework.types.AllocationID;
+import org.apache.flink.runtime.clusterframework.types.ResourceID;
+import org.apache.flink.runtime.clusterframework.types.ResourceProfile;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.execution.librarycache.ContextClassLoaderLibraryCacheManager;
 import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
@@ -26,13 +31,16 @@ import org.apache.flink.runtime.jobmanager.scheduler.SlotSharingGroup;
 import org.apache.flink.runtime.jobmaster.JobManagerSharedServices;
 import org.apache.flink.runtime.jobmaster.JobMaster;
 import org.apache.flink.runtime.jobmaster.JobMasterGateway;
-import org.apache.flink.runtime.jobmaster.JobMasterTestUtils;
+import org.apache.flink.runtime.jobmaster.TaskManagerRegistrationInformation;
 import org.apache.flink.runtime.jobmaster.utils.JobMasterBuilder;
 import org.apache.flink.runtime.messages.Acknowledge;
 import org.apache.flink.runtime.rpc.TestingRpcService;
 import org.apache.flink.runtime.shuffle.ShuffleTestUtils;
+import org.apache.flink.runtime.taskexecutor.TaskExecutorGateway;
 import org.apache.flink.runtime.taskexecutor.TestingTaskExecutorGatewayBuilder;
+import org.apache.flink.runtime.taskexecutor.slot.SlotOffer;
 import org.apache.flink.runtime.taskmanager.TaskExecutionState;
+import org.apache.flink.runtime.taskmanager.UnresolvedTaskManagerLocation;
 
 /**
  * Flink's own JobMaster with 55,000 subtasks, whose TaskManagers are Flink's test doubles. It
@@ -56,6 +64,13 @@ final class WideJobMaster {
   private final JobMasterGateway gateway;
 
   public static void main(String[] arguments) throws Exception {
+    // Flink's threads would keep the process alive.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, error) -> {
+              error.printStackTrace();
+              System.exit(1);
+            });
     WideJobMaster wide = new WideJobMaster();
     wide.deploy();
     Figures ackNanos = new Figures();
@@ -123,8 +138,7 @@ final class WideJobMaster {
                     return answer();
                   })
               .setTriggerCheckpointFunction((task, id, atMs, options) -> answer());
-      JobMasterTestUtils.registerTaskExecutorAndOfferSlots(
-          rpc, gateway, job, SLOTS, taskManager.createTestingTaskExecutorGateway(), PATIENCE);
+      offerSlots(Fleet.process(i), taskManager.createTestingTaskExecutorGateway());
     }
     calls.acquire(SUBTASKS);
     for (ExecutionState state : List.of(ExecutionState.INITIALIZING, ExecutionState.RUNNING)) {
@@ -134,6 +148,19 @@ final class WideJobMaster {
               updates.add(gateway.updateTaskExecutionState(new TaskExecutionState(task, state))));
       updates.forEach(CompletableFuture::join);
     }
+  }
+
+  private void offerSlots(String name, TaskExecutorGateway taskManager) {
+    rpc.registerGateway(name, taskManager);
+    ResourceID id = new ResourceID(name);
+    var location = new UnresolvedTaskManagerLocation(id, "127.0.0.1", 1, name);
+    var registration = TaskManagerRegistrationInformation.create(name, location, UUID.randomUUID());
+    gateway.registerTaskManager(job, registration, PATIENCE).join();
+    List<SlotOffer> slots =
+        IntStream.range(0, SLOTS)
+            .mapToObj(slot -> new SlotOffer(new AllocationID(), slot, ResourceProfile.ANY))
+            .toList();
+    gateway.offerSlots(id, slots, PATIENCE).join();
   }
 
   private CompletableFuture<Acknowledge> answer() {
