@@ -11,6 +11,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
 final class Counters {
   enum Count {
     ATTEMPTS,
+    STATUS_200,
+    STATUS_204,
     BYTES,
     POOL_WAIT_US,
     ANSWERS,
@@ -22,8 +24,8 @@ final class Counters {
     CONNECT_US
   }
 
-  /** Two cache lines: room for every count, and for the gap to the next copy. */
-  private static final int STRIDE = 16;
+  /** Three cache lines: room for every count, and for the gap to the next copy. */
+  private static final int STRIDE = 24;
 
   private static final int COPIES = 16;
 

@@ -39,7 +39,12 @@ final class Series {
   }
 
   void recordStatus(int status) {
-    statuses.incrementAndGet(status > 0 && status < STATUSES ? status : 0);
+    if (status == 200 || status == 204) {
+      // Nearly every answer, so these must not share a cache line between threads.
+      counters.add(status == 200 ? Count.STATUS_200 : Count.STATUS_204, 1);
+    } else {
+      statuses.incrementAndGet(status > 0 && status < STATUSES ? status : 0);
+    }
   }
 
   void recordCall(long durationUs, boolean failed) {
@@ -86,6 +91,8 @@ final class Series {
             .setLatencyUs(ByteString.copyFrom(scratch.array(), scratch.arrayOffset(), length));
       }
     }
+    statuses.set(200, counters.drain(Count.STATUS_200));
+    statuses.set(204, counters.drain(Count.STATUS_204));
     for (int status = 0; status < STATUSES; status++) {
       if (statuses.get(status) > 0) {
         requests.putStatuses(status, statuses.getAndSet(status, 0));
