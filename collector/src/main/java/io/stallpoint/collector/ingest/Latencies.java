@@ -80,7 +80,7 @@ public final class Latencies {
 
   private static ByteString encode(Histogram histogram, ByteBuffer buffer) {
     int length = histogram.encodeIntoByteBuffer(buffer);
-    return ByteString.copyFrom(buffer.array(), 0, length);
+    return ByteString.copyFrom(buffer.array(), buffer.arrayOffset(), length);
   }
 
   /** The decoder allocates whatever the header claims, so the header is checked first. */

@@ -1,7 +1,9 @@
 package io.stallpoint.collector.store;
 
-import com.google.protobuf.UnsafeByteOperations;
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
 
@@ -23,13 +25,19 @@ final class OperatorReadings {
   /** The range is on the agent's clock, and the result on the collector's. */
   static List<PackedReading> of(
       Handle handle, long run, int runsInCluster, long fromUs, long untilUs, ClockOffset offset) {
+    String range = "FROM operator_readings WHERE run = ? AND sealed_at_us BETWEEN ? AND ?";
+    Sql.Mapper<PackedReading> reading =
+        row -> PackedReading.of(unsafeWrap(Zlib.expand(row.getBytes(1))), offset);
+    if (run % Math.max(1, runsInCluster / FOLLOWED_RUNS) != 0) {
+      String query = "SELECT body " + range + " ORDER BY sealed_at_us DESC LIMIT " + LATEST;
+      List<PackedReading> latest = Sql.list(handle, query, reading, run, fromUs, untilUs);
+      Collections.reverse(latest);
+      return latest;
+    }
     List<Filed> all =
         Sql.list(
             handle,
-            """
-            SELECT rowid, sealed_at_us FROM operator_readings
-            WHERE run = ? AND sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us
-            """,
+            "SELECT rowid, sealed_at_us " + range + " ORDER BY sealed_at_us",
             row -> new Filed(row.getLong(1), row.getLong(2)),
             run,
             fromUs,
@@ -40,23 +48,22 @@ final class OperatorReadings {
     return Sql.list(
         handle,
         """
-            SELECT body FROM operator_readings WHERE rowid IN (SELECT value FROM json_each(?))
-            ORDER BY sealed_at_us
-            """,
-        row ->
-            PackedReading.of(UnsafeByteOperations.unsafeWrap(Zlib.expand(row.getBytes(1))), offset),
-        pick(all, run % Math.max(1, runsInCluster / FOLLOWED_RUNS) == 0).toString());
+        SELECT body FROM operator_readings WHERE rowid IN (SELECT value FROM json_each(?))
+        ORDER BY sealed_at_us
+        """,
+        reading,
+        pick(all).toString());
   }
 
   /** The first of each equal part of the time, and the latest few. */
-  private static List<Long> pick(List<Filed> all, boolean followed) {
+  private static List<Long> pick(List<Filed> all) {
     long firstUs = all.get(0).sealedAtUs();
     long partUs = (all.get(all.size() - 1).sealedAtUs() - firstUs) / SPREAD + 1;
     List<Long> rowIds = new ArrayList<>();
     long previousPart = -1;
     for (int i = 0; i < all.size(); i++) {
       long part = (all.get(i).sealedAtUs() - firstUs) / partUs;
-      if ((followed && part != previousPart) || i >= all.size() - LATEST) {
+      if (part != previousPart || i >= all.size() - LATEST) {
         rowIds.add(all.get(i).rowId());
       }
       previousPart = part;

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 class StartupBenchmark {
   private static final int ROUNDS = Integer.getInteger("rounds", 5);
   private static final int SLOTS = 8;
+  private static final int RESIDENT_SECONDS = 7;
 
   private enum Agent {
     NONE,
@@ -94,10 +95,17 @@ class StartupBenchmark {
               .findFirst()
               .orElseThrow();
       long taskManager = cluster.process("tm-1").pid();
+      // At any one instant, the JIT compiler's work space can outweigh an agent.
+      Figures resident = new Figures();
+      for (int second = 0; second < RESIDENT_SECONDS; second++) {
+        Thread.sleep(1000);
+        resident.add(
+            Memory.resident(cluster.process(Cluster.JOB_MANAGER).pid())
+                + Memory.resident(taskManager));
+      }
       return new Cost(
           (first.triggeredAtMs() + first.durationMs() - startMs) / 1e3,
-          Memory.resident(cluster.process(Cluster.JOB_MANAGER).pid())
-              + Memory.resident(taskManager),
+          resident.median(),
           Memory.of(taskManager).liveHeap());
     }
   }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
@@ -64,7 +65,9 @@ class ThroughputBenchmark {
     List<String> command = List.of("taskset", "--all-tasks", "-pc", "" + core, "" + pid);
     ProcessBuilder taskset =
         new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD);
-    assertThat(taskset.start().waitFor() == 0 || taskset.start().waitFor() == 0).isTrue();
+    if (taskset.start().waitFor() != 0) {
+      assertThat(taskset.start().waitFor()).isZero();
+    }
   }
 
   private static double hashed(Deployment lab, String process, long fromMs, long untilMs)
@@ -79,7 +82,7 @@ class ThroughputBenchmark {
     return totalAt(totals, untilMs) - totalAt(totals, fromMs);
   }
 
-  private static double totalAt(TreeMap<Long, Long> totals, long atMs) {
+  private static double totalAt(NavigableMap<Long, Long> totals, long atMs) {
     Map.Entry<Long, Long> before = totals.floorEntry(atMs);
     Map.Entry<Long, Long> after = totals.higherEntry(atMs);
     double share = (double) (atMs - before.getKey()) / (after.getKey() - before.getKey());

@@ -13,19 +13,18 @@ import org.junit.jupiter.api.Test;
 
 /** A real job, as wide as one machine holds, in which one subtask's snapshot is slow. */
 class WideJobBenchmark {
-  private static final int PARALLELISM = Integer.getInteger("parallelism", 5500);
+  private static final int PARALLELISM = Integer.getInteger("parallelism", 2000);
   private static final int SLOW_SUBTASK = PARALLELISM * 11 / 14;
-  private static final int INTERVAL_SECONDS = 30;
+  private static final int INTERVAL_SECONDS = 20;
 
   @Test
   void theSlowSubtaskIsNamed() throws Exception {
     Setup setup =
         Setup.flink()
-            .taskManagers(5)
+            .taskManagers(PARALLELISM / 250)
             .intervalSeconds(INTERVAL_SECONDS)
             .timeoutSeconds(600)
             .set("jobmanager.memory.heap.size", "2048m")
-            .set("taskmanager.memory.task.heap.size", "1024m")
             .set("heartbeat.timeout", 180_000)
             .set("akka.ask.timeout", "180s");
     Job job = Job.orders().parallelism(PARALLELISM).with("unkeyed").with("pauseMs", 10_000);
@@ -36,7 +35,7 @@ class WideJobBenchmark {
       String id = lab.cluster.submit(job);
       FlinkRest rest = lab.cluster.rest();
       await()
-          .atMost(Duration.ofMinutes(12))
+          .atMost(Duration.ofMinutes(7))
           .pollInterval(Duration.ofSeconds(5))
           .ignoreExceptions()
           .until(() -> rest.checkpoints(id).stream().filter(c -> c.isCompleted()).count() >= 3);
