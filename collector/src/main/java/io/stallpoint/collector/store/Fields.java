@@ -14,22 +14,28 @@ import java.util.List;
  * wide job's figures take several times the room once they are objects.
  */
 final class Fields {
-  interface Reader {
-    /** A field that it does not read is skipped. */
-    void read(int field, CodedInputStream value) throws IOException;
+  interface Numbers {
+    void take(int field, long value);
+  }
+
+  /** Strings and messages. */
+  interface Bytes {
+    void take(int field, ByteString value);
   }
 
   private Fields() {}
 
-  static void walk(ByteString message, Reader reader) {
+  /** A field of another type than the schema's is an unknown one, so the types are kept apart. */
+  static void walk(ByteString message, Numbers numbers, Bytes bytes) {
     CodedInputStream in = message.newCodedInput();
     in.enableAliasing(true);
     try {
       for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
-        int position = in.getTotalBytesRead();
-        reader.read(WireFormat.getTagFieldNumber(tag), in);
-        if (in.getTotalBytesRead() == position) {
-          in.skipField(tag);
+        int field = WireFormat.getTagFieldNumber(tag);
+        switch (WireFormat.getTagWireType(tag)) {
+          case WireFormat.WIRETYPE_VARINT -> numbers.take(field, in.readInt64());
+          case WireFormat.WIRETYPE_LENGTH_DELIMITED -> bytes.take(field, in.readBytes());
+          default -> in.skipField(tag);
         }
       }
     } catch (IOException e) {
@@ -38,13 +44,14 @@ final class Fields {
   }
 
   /** The values of a field that holds strings or messages. */
-  static List<ByteString> all(ByteString message, int number) {
+  static List<ByteString> all(ByteString message, int wanted) {
     List<ByteString> values = new ArrayList<>();
     walk(
         message,
-        (field, in) -> {
-          if (field == number) {
-            values.add(in.readBytes());
+        (field, number) -> {},
+        (field, value) -> {
+          if (field == wanted) {
+            values.add(value);
           }
         });
     return values;

@@ -26,11 +26,12 @@ public record PackedReading(long atUs, ByteString message) {
     Reading.Builder head = Reading.newBuilder();
     Fields.walk(
         message,
-        (field, in) -> {
+        (field, number) -> {
           if (field == Reading.AT_US_FIELD_NUMBER) {
-            head.setAtUs(in.readInt64());
+            head.setAtUs(number);
           }
-        });
+        },
+        (field, value) -> {});
     return new PackedReading(offset.apply(head.getAtUs()), message);
   }
 
@@ -44,12 +45,16 @@ public record PackedReading(long atUs, ByteString message) {
     OperatorReading.Builder head = OperatorReading.newBuilder();
     Fields.walk(
         part,
-        (field, in) -> {
+        (field, number) -> {
+          if (field == OperatorReading.POSITION_FIELD_NUMBER) {
+            head.setPosition((int) number);
+          }
+        },
+        (field, value) -> {
           switch (field) {
-            case OperatorReading.JOB_FIELD_NUMBER -> head.setJob(in.readString());
-            case OperatorReading.VERTEX_FIELD_NUMBER -> head.setVertex(in.readString());
-            case OperatorReading.POSITION_FIELD_NUMBER -> head.setPosition(in.readUInt32());
-            case OperatorReading.NAME_FIELD_NUMBER -> head.setName(in.readString());
+            case OperatorReading.JOB_FIELD_NUMBER -> head.setJob(value.toStringUtf8());
+            case OperatorReading.VERTEX_FIELD_NUMBER -> head.setVertex(value.toStringUtf8());
+            case OperatorReading.NAME_FIELD_NUMBER -> head.setName(value.toStringUtf8());
             default -> {}
           }
         });
