@@ -7,6 +7,7 @@ import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.VertexAcks;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -118,7 +119,13 @@ final class WatchedCheckpoint {
       arrivalsShipped = arrived;
       shippedChangesOnly = !whole;
       Acks.Builder acks = Acks.newBuilder().setJob(span.job()).setCheckpoint(span.checkpoint());
-      tables.forEach((id, table) -> acks.addVertices(table.snapshot(id.toString(), !whole)));
+      tables.forEach(
+          (id, table) -> {
+            VertexAcks rows = table.snapshot(id.toString(), !whole);
+            if (rows.getArrivedMsCount() > 0) {
+              acks.addVertices(rows);
+            }
+          });
       batch.addAcks(acks.setVersion(++version).setChangesOnly(!whole));
     }
     return ended;

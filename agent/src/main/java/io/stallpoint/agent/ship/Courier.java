@@ -83,6 +83,10 @@ final class Courier {
       try {
         if (!destination.deliver(batch)) {
           health.countDrop();
+          if (!batch.hasContext) {
+            // Later batches may build on it. One that repeats everything would be refused again.
+            feedback.wantContext();
+          }
           warning.say(destination + " refused a batch");
         }
         return true;

@@ -96,6 +96,7 @@ public final class Shipper {
     } catch (RuntimeException | OutOfMemoryError e) {
       // A host that is short of memory is just when the next batch matters.
       health.countDrop();
+      feedback.wantContext();
       warning.say("lost a batch: " + e);
     }
   }

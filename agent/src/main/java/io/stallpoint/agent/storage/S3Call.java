@@ -54,6 +54,7 @@ final class S3Call extends OpenCall {
   /** {@code caller} is the thread that the call ties up, if it does. */
   S3Call begin(String name, long bodyBytes, @Nullable Thread caller) {
     Scope current = Scope.current();
+    Series counted = log.series(name, current.purpose());
     operation = name;
     uploadBytes = bodyBytes;
     status = NO_RESPONSE;
@@ -61,7 +62,7 @@ final class S3Call extends OpenCall {
     begunAtUs = Now.us();
     show(current, begunAtUs, caller);
     // After its start, so that no reader takes the previous call's age for this series'.
-    series = log.series(name, current.purpose());
+    series = counted;
     charge(Sum.CALLS, 1);
     return this;
   }

@@ -44,6 +44,7 @@ class CourierTest {
     finish();
     assertThat(delivered).containsExactly(1, 3);
     assertThat(health.dropped()).isOne();
+    assertThat(feedback.takeContextWish()).isTrue();
   }
 
   @Test

@@ -23,15 +23,24 @@ public record Fill(long usedBytes, long limitBytes, @Nullable Long bytesPerHour)
     if (count < 3) {
       return new Fill(usedBytes, limitBytes, null);
     }
-    Level early = lowest(levels.subList(0, count / 3));
-    Level middle = lowest(levels.subList(count / 3, 2 * count / 3));
-    Level late = lowest(levels.subList(2 * count / 3, count));
+    int second = Math.max(1, Math.min(count - 2, before(levels, 1.0 / 3)));
+    int third = Math.max(second + 1, Math.min(count - 1, before(levels, 2.0 / 3)));
+    Level early = lowest(levels.subList(0, second));
+    Level middle = lowest(levels.subList(second, third));
+    Level late = lowest(levels.subList(third, count));
     double lately = perHour(middle, late);
     boolean steady =
         middle.value() > early.value()
             && lately >= perHour(early, middle) / 2
             && late.value() - early.value() >= LEAST_GAIN * limitBytes;
     return new Fill(usedBytes, limitBytes, steady ? Math.max(1, Math.round(lately)) : null);
+  }
+
+  /** By time, because the latest levels lie closer together than the earlier ones. */
+  private static int before(List<Level> levels, double shareOfTime) {
+    long firstMs = levels.get(0).atMs();
+    double untilMs = shareOfTime * (levels.get(levels.size() - 1).atMs() - firstMs);
+    return (int) levels.stream().filter(level -> level.atMs() - firstMs < untilMs).count();
   }
 
   private static Level lowest(List<Level> levels) {

@@ -65,7 +65,9 @@ final class Shortages {
     double during = Resources.throttledShare(witness.run(), stall).orElse(0);
     OptionalDouble before =
         Resources.throttledShare(witness.run(), new Interval(0, stall.startUs()));
-    if (during < THROTTLED || during < 2 * before.orElse(0)) {
+    // Too few readings from before the stall do not show that it was free then.
+    boolean ranBefore = witness.run().readings().get(0).getAtUs() < stall.startUs();
+    if (during < THROTTLED || during < 2 * before.orElse(ranBefore ? 1 : 0)) {
       return Optional.empty();
     }
     return Optional.of(

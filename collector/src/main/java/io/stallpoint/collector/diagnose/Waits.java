@@ -85,17 +85,25 @@ final class Waits {
     if (checkpoint.id() == 0) {
       return new Waiting(summary, null, checkpoint.lengthUs(), null, null, List.of());
     }
-    List<Subtask> missing = checkpoint.progress().unacknowledged();
     Subtask origin = now.origin().subtask();
+    List<Subtask> missing = checkpoint.progress().unacknowledged();
+    boolean known = checkpoint.progress().knowsWhoIsMissing();
     List<Waiting.Laggard> laggards =
-        Stream.concat(Stream.ofNullable(origin).filter(missing::contains), missing.stream())
+        Stream.concat(
+                Stream.ofNullable(origin).filter(missing::contains),
+                known ? missing.stream() : Stream.empty())
             .distinct()
             .limit(MAX_LAGGARDS)
             .map(subtask -> laggard(timeline, checkpoint, subtask))
             .toList();
     long expiresInUs = Math.max(0, checkpoint.job().getTimeoutMs() * 1000 - checkpoint.lengthUs());
     return new Waiting(
-        summary, checkpoint.id(), checkpoint.lengthUs(), expiresInUs, missing.size(), laggards);
+        summary,
+        checkpoint.id(),
+        checkpoint.lengthUs(),
+        expiresInUs,
+        known ? missing.size() : null,
+        laggards);
   }
 
   private static Waiting.Laggard laggard(

@@ -37,18 +37,20 @@ public final class AckTable {
     Map<String, List<ByteString>> vertices = new LinkedHashMap<>();
     Fields.walk(
         message,
-        (field, in) -> {
+        (field, number) -> {
           switch (field) {
-            case Acks.JOB_FIELD_NUMBER -> head.setJob(in.readString());
-            case Acks.CHECKPOINT_FIELD_NUMBER -> head.setCheckpoint(in.readInt64());
-            case Acks.VERSION_FIELD_NUMBER -> head.setVersion(in.readUInt32());
-            case Acks.CHANGES_ONLY_FIELD_NUMBER -> head.setChangesOnly(in.readBool());
-            case Acks.VERTICES_FIELD_NUMBER -> {
-              ByteString vertex = in.readBytes();
-              List<ByteString> ids = Fields.all(vertex, VertexAcks.VERTEX_FIELD_NUMBER);
-              vertices.put(ids.isEmpty() ? "" : ids.get(0).toStringUtf8(), List.of(vertex));
-            }
+            case Acks.CHECKPOINT_FIELD_NUMBER -> head.setCheckpoint(number);
+            case Acks.VERSION_FIELD_NUMBER -> head.setVersion((int) number);
+            case Acks.CHANGES_ONLY_FIELD_NUMBER -> head.setChangesOnly(number != 0);
             default -> {}
+          }
+        },
+        (field, value) -> {
+          if (field == Acks.JOB_FIELD_NUMBER) {
+            head.setJob(value.toStringUtf8());
+          } else if (field == Acks.VERTICES_FIELD_NUMBER) {
+            List<ByteString> ids = Fields.all(value, VertexAcks.VERTEX_FIELD_NUMBER);
+            vertices.put(ids.isEmpty() ? "" : ids.get(0).toStringUtf8(), List.of(value));
           }
         });
     return new AckTable(head.build(), vertices);
@@ -63,10 +65,11 @@ public final class AckTable {
       return null;
     }
     Map<String, List<ByteString>> all = new LinkedHashMap<>(earlier.versions);
-    all.replaceAll(
-        (vertex, before) ->
-            Stream.concat(before.stream(), versions.getOrDefault(vertex, List.of()).stream())
-                .toList());
+    versions.forEach(
+        (vertex, changes) ->
+            all.computeIfPresent(
+                vertex,
+                (same, before) -> Stream.concat(before.stream(), changes.stream()).toList()));
     return new AckTable(head, all);
   }
 

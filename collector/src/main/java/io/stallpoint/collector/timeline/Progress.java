@@ -45,6 +45,11 @@ public final class Progress {
     return table != null && !table.isEmpty();
   }
 
+  /** A wide job's subtasks leave too few facts of their own to stand in for the table. */
+  public boolean knowsWhoIsMissing() {
+    return hasAcks() || !graph.isWide();
+  }
+
   /** Null for a vertex that was not waited for. */
   public @Nullable VertexAcks acks(String vertex) {
     return table == null ? null : table.vertex(vertex);

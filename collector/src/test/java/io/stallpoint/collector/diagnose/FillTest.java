@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -29,5 +30,16 @@ class FillTest {
             .toList();
 
     assertThat(Fill.of(levels, 100L << 20).runsOut()).as(name).isEqualTo(runsOut);
+  }
+
+  @Test
+  void oneToothOfASawtoothIsNoTrendHoweverDenselyItWasRead() {
+    List<Level> levels =
+        IntStream.range(0, 3600)
+            .filter(second -> second % 60 == 0 || second >= 3300)
+            .mapToObj(second -> new Level(second * 1000L, (300L + second % 600) << 20))
+            .toList();
+
+    assertThat(Fill.of(levels, 1000L << 20).bytesPerHour()).isNull();
   }
 }

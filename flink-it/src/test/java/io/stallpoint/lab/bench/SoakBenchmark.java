@@ -60,7 +60,9 @@ class SoakBenchmark {
           (name, memory) -> {
             softly.assertThat(growth(name + ", heap", memory, Memory::liveHeap)).isLessThan(FLAT);
             softly.assertThat(growth(name + ", ours", memory, Memory::ownObjects)).isLessThan(FLAT);
-            growth(name + ", resident", memory, Memory::resident);
+            softly
+                .assertThat(growth(name + ", resident", memory, Memory::resident))
+                .isLessThan(FLAT);
           });
       softly.assertAll();
       assertThat(report.path("jobs")).hasSize(jobs + 1);
