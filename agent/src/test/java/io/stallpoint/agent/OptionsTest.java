@@ -35,6 +35,7 @@ class OptionsTest {
           """
           colector=http://hunter2               | unknown option 'colector'
           http://host/?hunter2=1                | name=value pairs
+          token=hunter2                         | unknown option 'token'
           cluster=                              | 'cluster' has no value
           cluster=a,cluster=b                   | 'cluster' is given twice
           collector=host:7411                   | must be a URL

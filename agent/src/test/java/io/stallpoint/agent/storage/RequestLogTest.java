@@ -14,6 +14,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -62,6 +63,36 @@ class RequestLogTest {
     assertThat(List.of(use.getCalls(), use.getThrottled(), use.getPuts())).containsOnly(calls);
     assertThat(use.getInFlight()).isZero();
     assertThat(health.dropped()).isZero();
+  }
+
+  @Test
+  void threadsThatShareSpareCallsChargeOnlyTheirOwnSpans() {
+    int callsEach = 500;
+    // More than there are lanes of spare calls.
+    List<StorageTally> tallies = Stream.generate(StorageTally::new).limit(300).toList();
+    Phaser start = new Phaser(tallies.size());
+    List<CompletableFuture<Void>> writers =
+        tallies.stream()
+            .map(
+                tally ->
+                    CompletableFuture.runAsync(
+                        () -> {
+                          new Scope(Purpose.STATE, tally).enter();
+                          start.arriveAndAwaitAdvance();
+                          for (int i = 0; i < callsEach; i++) {
+                            throttledOnce("PutObject");
+                            Thread.yield();
+                          }
+                        },
+                        job -> new Thread(job).start()))
+            .toList();
+
+    writers.forEach(CompletableFuture::join);
+
+    assertThat(tallies)
+        .map(StorageTally::snapshot)
+        .allMatch(use -> use.getCalls() == callsEach && use.getAttempts() == 2 * callsEach)
+        .allMatch(use -> use.getInFlight() == 0);
   }
 
   @Test

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param verdict the episode that the verdict rests on: null for {@code none}, and when sight is
  *     lost
- * @param blind the verdict is {@code unknown}, because nothing current is known of the JobManager
+ * @param blind the verdict is {@code unknown}, because too little that is current is known of the
+ *     JobManager
  * @param episodes oldest first
  */
 public record Diagnosis(
@@ -69,12 +70,18 @@ public record Diagnosis(
           List.of(),
           warnings);
     }
-    if (facts.isOver()) {
-      return new Diagnosis(
-          timeline, Status.ENDED, open, false, summary, episodes, List.of(), warnings);
-    }
+    boolean blind = open == null && Sight.wasLostLately(timeline);
     return new Diagnosis(
-        timeline, Status.RUNNING, open, false, summary, episodes, Waits.of(timeline), warnings);
+        timeline,
+        facts.isOver() ? Status.ENDED : Status.RUNNING,
+        open,
+        blind,
+        blind
+            ? "Batches of its JobManager were lost, and too little has been seen since."
+            : summary,
+        episodes,
+        facts.isOver() ? List.of() : Waits.of(timeline),
+        warnings);
   }
 
   /** Tasks of a job have been checkpointing for a while, and no JobManager has told of it. */

@@ -34,8 +34,12 @@ final class Episodes {
     return new Episodes(timeline).find();
   }
 
+  static long calmUs(Timeline timeline) {
+    return Math.max(Cycle.WINDOW_INTERVALS * timeline.intervalUs(), MIN_CALM_US);
+  }
+
   private List<Episode> find() {
-    long calmUs = Math.max(windowUs, MIN_CALM_US);
+    long calmUs = calmUs(timeline);
     List<Episode> episodes = new ArrayList<>();
     List<Cycle> troubled = new ArrayList<>();
     Deque<Cycle> leadUp = new ArrayDeque<>();

@@ -1,5 +1,6 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timeline;
@@ -14,6 +15,13 @@ final class Sight {
 
   static boolean isLost(Timeline timeline, long nowUs) {
     return !timeline.facts().isOver() && nowUs - timeline.range().endUs() > SILENT_AFTER_US;
+  }
+
+  /** Trouble in the lost batches would still be the verdict, so there can be no all-clear yet. */
+  static boolean wasLostLately(Timeline timeline) {
+    long endUs = timeline.range().endUs();
+    Interval lately = new Interval(endUs - Episodes.calmUs(timeline), endUs);
+    return !timeline.coordinator().jobManager().gapsDuring(lately).isEmpty();
   }
 
   /** Tasks go on checkpointing, so a JobManager is at work that no agent watches. */

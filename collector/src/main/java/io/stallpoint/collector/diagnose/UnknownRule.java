@@ -23,11 +23,16 @@ final class UnknownRule {
                   + " were spent waiting for "
                   + process
                   + ", whose agent has fallen silent. It may be frozen, cut off or dead.";
+          case LOST_BATCHES ->
+              time
+                  + " were spent waiting for "
+                  + process
+                  + ", whose batches from that time never arrived.";
           default ->
               time
                   + " passed on "
                   + process
-                  + " in which no hook saw anything at work. Check below for hook groups that are off, and for lost batches.";
+                  + " in which no hook saw anything at work. Check below for hook groups that are off.";
         };
     return Explanation.of(null, null, sentence);
   }

@@ -66,7 +66,7 @@ final class CriticalPath {
       traceTasks(ledger);
     }
     traceTrigger();
-    return ledger.charges();
+    return LostEvidence.discount(facts, ledger);
   }
 
   private void traceTrigger() {

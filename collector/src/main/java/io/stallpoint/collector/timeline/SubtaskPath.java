@@ -115,7 +115,10 @@ final class SubtaskPath {
     transit.claimStandstills(ack.witness());
     jobManager.claimBlockers(transit, false);
     boolean lost =
-        !arrived && progress.hasAcks() && Timed.totalUs(transit.unclaimed()) >= LOST_AFTER_US;
+        !arrived
+            && progress.hasAcks()
+            && checkpoint.witness().gapsDuring(checkpoint).isEmpty()
+            && Timed.totalUs(transit.unclaimed()) >= LOST_AFTER_US;
     if (lost) {
       transit.claim(Wait.ACK_LOST, Origin.of(ack));
     }

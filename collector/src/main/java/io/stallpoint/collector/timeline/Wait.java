@@ -27,6 +27,7 @@ public enum Wait {
   MIN_PAUSE(Stall.MIN_PAUSE, "the configured minimum pause"),
   NO_AGENT(Stall.UNEXPLAINED, "a TaskManager that no agent watches"),
   SILENT(Stall.UNEXPLAINED, "a TaskManager that has fallen silent"),
+  LOST_BATCHES(Stall.UNEXPLAINED, "a process whose batches were lost"),
   UNKNOWN(Stall.UNEXPLAINED, "something that no hook saw");
 
   private final Stall stall;

@@ -5,6 +5,7 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Pause;
 import io.stallpoint.wire.Role;
+import java.util.List;
 
 /** One agent's run, lined up with the others in time. */
 public final class Witness {
@@ -63,8 +64,16 @@ public final class Witness {
     return heardUntilUs() + (isJobManager() || run.ended() ? 0 : BENEFIT_OF_DOUBT_US);
   }
 
+  /** By the gap's end, since a batch's facts are read a moment after the instant that it bears. */
   boolean lostBatchesAfter(long atUs) {
-    return run.gaps().stream().anyMatch(gap -> gap.startUs() >= atUs);
+    return run.gaps().stream().anyMatch(gap -> gap.endUs() > atUs);
+  }
+
+  public List<Interval> gapsDuring(Timed time) {
+    return run.gaps().stream()
+        .map(gap -> interval(gap.startUs(), gap.endUs()))
+        .filter(gap -> gap.overlapUs(time) > 0)
+        .toList();
   }
 
   /** The end of the latest loss of batches up to this instant, or 0. */

@@ -46,6 +46,8 @@ class MainTest {
           serve --data DIR --port 70000               | 0 to 65535
           serve --data DIR --port 0 --max-size 5      | such as 500MB
           serve --data DIR --port 0 --tokens secret   | --tokens
+          serve --data DIR --port 0 --token secret    | Unknown option
+          report --read-token secret                  | Unknown option
           import DIR                                  | --data
           """)
   void aBadCommandLineGetsAMessageAndStatus2(String line, String message) {

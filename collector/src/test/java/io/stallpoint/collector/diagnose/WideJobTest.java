@@ -22,6 +22,9 @@ import io.stallpoint.wire.Task;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.VertexAcks;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -72,6 +75,30 @@ class WideJobTest {
     assertThat(wide.verdict().culprit().userFrame()).isEqualTo(narrow.culprit().userFrame());
     assertThat(wide.ledgerMs().getOrDefault("unexplained", 0L))
         .isLessThan(wide.ledgerMs().get(narrow.stall()) / 20);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void onlyTheJobManagersTableTellsHowManyAreMissing(boolean withTable, @TempDir Path folder) {
+    Report.Job narrow = Reports.assemble(Recordings.evidence("hang")).jobs().get(0);
+    int slow = narrow.verdict().culprit().subtask();
+    Report.Checkpoint hung =
+        Collections.max(narrow.checkpoints(), Comparator.comparing(Report.Checkpoint::totalMs));
+    Range midway =
+        new Range(
+            Range.LAST_HOUR.since(),
+            Instant.ofEpochMilli(hung.triggeredAtMs() + hung.totalMs() * 3 / 4));
+    try (Store store = Store.open(folder)) {
+      store.add(
+          Recordings.batches("hang").stream()
+              .flatMap(batch -> widen(batch, slow))
+              .map(batch -> withTable ? batch : batch.toBuilder().clearAcks().build())
+              .toList());
+
+      assertThat(Reports.assemble(store.read(midway)).jobs().get(0).waiting())
+          .isNotEmpty()
+          .allMatch(waiting -> (waiting.unacknowledged() != null) == withTable);
+    }
   }
 
   @Test

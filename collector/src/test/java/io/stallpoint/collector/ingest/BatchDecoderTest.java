@@ -5,6 +5,7 @@ import static io.stallpoint.collector.Batches.context;
 import static io.stallpoint.collector.Batches.first;
 import static io.stallpoint.collector.Batches.job;
 import static io.stallpoint.collector.Batches.puts;
+import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -13,13 +14,17 @@ import com.google.protobuf.ByteString;
 import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
+import io.stallpoint.wire.Disk;
+import io.stallpoint.wire.KeyPrefix;
 import io.stallpoint.wire.Load;
+import io.stallpoint.wire.OperatorReading;
+import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
 import io.stallpoint.wire.TaskLoad;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.VertexAcks;
-import java.util.Collections;
+import io.stallpoint.wire.Vitals;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
@@ -44,9 +49,7 @@ class BatchDecoderTest {
     String longId = "x".repeat(Limits.ID_CHARS + 1);
     String longText = "x".repeat(Limits.TEXT_CHARS + 1);
     Load manyParts =
-        Load.newBuilder()
-            .addAllTasks(Collections.nCopies(Limits.PARTS, TaskLoad.getDefaultInstance()))
-            .build();
+        Load.newBuilder().addAllTasks(nCopies(Limits.PARTS, TaskLoad.getDefaultInstance())).build();
     return Stream.of(
         arguments("sequence", valid().clearSequence()),
         arguments("sealed", valid().clearSealedAtUs()),
@@ -64,8 +67,35 @@ class BatchDecoderTest {
             valid().addJobs(job("j", 1).addVertices(Vertex.newBuilder().setParallelism(-1)))),
         arguments(
             "request series",
+            valid().addAllRequests(nCopies(Limits.SERIES_PER_AGENT, puts(1, 1).build()))),
+        arguments(
+            "disks",
             valid()
-                .addAllRequests(Collections.nCopies(Limits.SERIES_PER_AGENT, puts(1, 1).build()))),
+                .setVitals(
+                    Vitals.newBuilder()
+                        .addAllDisks(nCopies(Limits.DISKS + 1, Disk.getDefaultInstance())))),
+        arguments(
+            "key prefixes",
+            valid()
+                .addRequests(
+                    puts(1, 1)
+                        .addAllPrefixes(
+                            nCopies(Limits.PREFIXES + 1, KeyPrefix.getDefaultInstance())))),
+        arguments(
+            "subtasks of operators",
+            valid()
+                .setReading(
+                    Reading.newBuilder()
+                        .addAllOperators(
+                            nCopies(
+                                Limits.SUBTASKS_PER_READING + 1,
+                                OperatorReading.getDefaultInstance())))),
+        arguments(
+            "subtasks",
+            valid()
+                .addAcks(
+                    Acks.newBuilder()
+                        .addVertices(VertexAcks.newBuilder().addAllSubtasks(nCopies(32_769, 0))))),
         arguments("messages and strings", valid().addLoads(manyParts)),
         arguments("range", withHistogram(Latencies.encode(new Histogram(1, 1L << 60, 2)))),
         arguments("range", withHistogram(Latencies.encode(new Histogram(1, 1000, 5)))),

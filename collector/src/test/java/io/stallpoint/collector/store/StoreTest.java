@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -191,6 +192,22 @@ class StoreTest {
     add(batch(1, 2, 2).setClock(clock(-4000, 10_000)));
     assertThat(run().clockMeasured()).isTrue();
     assertThat(run().clockOffsetUs()).isZero();
+  }
+
+  @Test
+  void theLatestVitalsAreAllReadAndEarlierOnesThinnedOut() {
+    add(first(1, "jm", 1));
+    store.add(
+        IntStream.rangeClosed(2, 3600)
+            .mapToObj(
+                second ->
+                    batch(1, second, second).setVitals(Vitals.newBuilder().setGcUs(second)).build())
+            .toList());
+
+    List<Long> seconds = run().readings().stream().map(Vitals::getGcUs).toList();
+
+    assertThat(seconds).isSorted().hasSizeBetween(400, 500).contains(3500L, 3501L, 3600L);
+    assertThat(seconds.get(0)).isLessThan(20);
   }
 
   @Test
