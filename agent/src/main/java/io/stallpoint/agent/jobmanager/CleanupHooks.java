@@ -40,9 +40,9 @@ final class CleanupHooks implements HookGroup {
   @Override
   public void declare(Hooks hooks) {
     Member<Integer> backlog =
-        hooks.field(Types.CLEANER, "numberOfCheckpointsToClean", Integer.class);
+        hooks.field(JobManagerTypes.CLEANER, "numberOfCheckpointsToClean", Integer.class);
     hooks
-        .method(Types.CLEANER, "cleanCheckpoint")
+        .method(JobManagerTypes.CLEANER, "cleanCheckpoint")
         .before(
             call -> {
               if (call.argument(1, Boolean.class)) {
@@ -52,8 +52,8 @@ final class CleanupHooks implements HookGroup {
               }
             });
     declareDiscard(
-        hooks, Types.CHECKPOINT + "CompletedCheckpoint$CompletedCheckpointDiscardObject");
-    declareDiscard(hooks, Types.PENDING + "$PendingCheckpointDiscardObject");
+        hooks, JobManagerTypes.CHECKPOINT + "CompletedCheckpoint$CompletedCheckpointDiscardObject");
+    declareDiscard(hooks, JobManagerTypes.PENDING + "$PendingCheckpointDiscardObject");
 
     hooks
         .method(FILE_SYSTEM + "FileStateHandle", "discardState")

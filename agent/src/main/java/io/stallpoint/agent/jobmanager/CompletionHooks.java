@@ -29,25 +29,25 @@ final class CompletionHooks {
   }
 
   void declare(Hooks hooks) {
-    hooks.method(Types.JOB_MASTER, "acknowledgeCheckpoint").before(this::onArrival);
+    hooks.method(JobManagerTypes.JOB_MASTER, "acknowledgeCheckpoint").before(this::onArrival);
     hooks
-        .method(Types.COORDINATOR, "receiveAcknowledgeMessage")
+        .method(JobManagerTypes.COORDINATOR, "receiveAcknowledgeMessage")
         .around(this::onHandling, (call, handling) -> handling.run());
     hooks
-        .method(Types.COORDINATOR, "completePendingCheckpoint")
+        .method(JobManagerTypes.COORDINATOR, "completePendingCheckpoint")
         .around(this::onAllAcknowledged, CompletionHooks::onCompleted);
     hooks
-        .method(Types.PENDING, "finalizeCheckpoint")
+        .method(JobManagerTypes.PENDING, "finalizeCheckpoint")
         .around(
             call ->
                 step(call.self(PendingCheckpoint.class), Stage.METADATA_WRITE, Purpose.METADATA),
             Steps::end);
     hooks
-        .method(Types.COORDINATOR, "addCompletedCheckpointToStoreAndSubsumeOldest")
+        .method(JobManagerTypes.COORDINATOR, "addCompletedCheckpointToStoreAndSubsumeOldest")
         .around(
             call -> step(call.argument(2, PendingCheckpoint.class), Stage.STORE_ADD, Purpose.HA),
             Steps::end);
-    hooks.method(Types.PENDING, "abort").before(this::onAbort);
+    hooks.method(JobManagerTypes.PENDING, "abort").before(this::onAbort);
   }
 
   private void onArrival(Call call) {

@@ -22,7 +22,7 @@ final class CoordinatorFields {
   private final Member<ExecutionGraph> graph;
 
   CoordinatorFields(Hooks hooks) {
-    String coordinator = Types.COORDINATOR;
+    String coordinator = JobManagerTypes.COORDINATOR;
     job = hooks.field(coordinator, "job", JobID.class);
     decider = hooks.field(coordinator, "requestDecider", Object.class);
     idCounter = hooks.field(coordinator, "checkpointIdCounter", Object.class);
@@ -33,10 +33,14 @@ final class CoordinatorFields {
     currentIntervalMs =
         hooks.getter(coordinator, "getCurrentCheckpointInterval", Long.class).optional();
     cleaner = hooks.field(coordinator, "checkpointsCleaner", Object.class);
-    cleanupBacklog = hooks.field(Types.CLEANER, "numberOfCheckpointsToClean", Integer.class);
+    cleanupBacklog =
+        hooks.field(JobManagerTypes.CLEANER, "numberOfCheckpointsToClean", Integer.class);
     planCalculator = hooks.field(coordinator, "checkpointPlanCalculator", Object.class);
     planContext =
-        hooks.field(Types.CHECKPOINT + "DefaultCheckpointPlanCalculator", "context", Object.class);
+        hooks.field(
+            JobManagerTypes.CHECKPOINT + "DefaultCheckpointPlanCalculator",
+            "context",
+            Object.class);
     graph =
         hooks.field(
             "org.apache.flink.runtime.executiongraph.ExecutionGraphCheckpointPlanCalculatorContext",

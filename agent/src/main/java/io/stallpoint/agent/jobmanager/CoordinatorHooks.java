@@ -29,7 +29,7 @@ final class CoordinatorHooks implements HookGroup {
   public void declare(Hooks hooks) {
     hooks
         .method(
-            Types.CHECKPOINT + "OperatorCoordinatorCheckpoints",
+            JobManagerTypes.CHECKPOINT + "OperatorCoordinatorCheckpoints",
             "triggerAndAcknowledgeAllCoordinatorCheckpointsWithCompletion")
         .around(
             call -> begin(call.argument(1, PendingCheckpoint.class), Stage.OPERATOR_COORDINATOR),
@@ -45,14 +45,17 @@ final class CoordinatorHooks implements HookGroup {
             (call, step) -> step.heldBy(null));
 
     hooks
-        .method(Types.COORDINATOR, "snapshotMasterState")
+        .method(JobManagerTypes.COORDINATOR, "snapshotMasterState")
         .around(
             call -> begin(call.argument(0, PendingCheckpoint.class), Stage.MASTER_HOOK),
             Steps::endWithFuture);
     Member<Object> wrapped =
-        hooks.field(Types.CHECKPOINT + "hooks.MasterHooks$WrappedMasterHook", "hook", Object.class);
+        hooks.field(
+            JobManagerTypes.CHECKPOINT + "hooks.MasterHooks$WrappedMasterHook",
+            "hook",
+            Object.class);
     hooks
-        .method(Types.CHECKPOINT + "hooks.MasterHooks", "triggerHook")
+        .method(JobManagerTypes.CHECKPOINT + "hooks.MasterHooks", "triggerHook")
         .before(call -> onMasterHook(call.argument(0, Object.class), wrapped));
   }
 

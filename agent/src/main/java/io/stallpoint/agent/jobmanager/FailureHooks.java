@@ -28,7 +28,7 @@ final class FailureHooks implements HookGroup {
 
   @Override
   public void declare(Hooks hooks) {
-    hooks.method(Types.COORDINATOR, "receiveDeclineMessage").before(this::onDecline);
+    hooks.method(JobManagerTypes.COORDINATOR, "receiveDeclineMessage").before(this::onDecline);
     hooks
         .method("org.apache.flink.runtime.executiongraph.Execution", "processFail")
         .arity(6)

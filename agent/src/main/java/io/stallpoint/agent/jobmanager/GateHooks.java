@@ -14,7 +14,7 @@ import org.apache.flink.runtime.checkpoint.PendingCheckpoint;
 
 /** Why a requested trigger does not start. Flink itself neither logs nor counts this wait. */
 final class GateHooks {
-  private static final String DECIDER = Types.CHECKPOINT + "CheckpointRequestDecider";
+  private static final String DECIDER = JobManagerTypes.CHECKPOINT + "CheckpointRequestDecider";
 
   private final Jobs jobs;
   private final CoordinatorFields fields;
@@ -26,17 +26,19 @@ final class GateHooks {
 
   void declare(Hooks hooks) {
     hooks
-        .method(Types.COORDINATOR, "stopCheckpointScheduler")
+        .method(JobManagerTypes.COORDINATOR, "stopCheckpointScheduler")
         .before(onJob(WatchedJob::schedulerStopped));
     hooks
-        .method(Types.COORDINATOR, "startCheckpointScheduler")
+        .method(JobManagerTypes.COORDINATOR, "startCheckpointScheduler")
         .after(onJob(WatchedJob::schedulerStarted));
     // Every tick passes here, which is how a job is met after a live attach.
-    hooks.method(Types.COORDINATOR, "chooseRequestToExecute").before(onJob(job -> {}));
-    hooks.method(Types.COORDINATOR, "chooseQueuedRequestToExecute").before(onJob(job -> {}));
+    hooks.method(JobManagerTypes.COORDINATOR, "chooseRequestToExecute").before(onJob(job -> {}));
+    hooks
+        .method(JobManagerTypes.COORDINATOR, "chooseQueuedRequestToExecute")
+        .before(onJob(job -> {}));
 
     Member<CheckpointProperties> properties =
-        hooks.field(Types.PENDING, "props", CheckpointProperties.class);
+        hooks.field(JobManagerTypes.PENDING, "props", CheckpointProperties.class);
     Member<Object> queue = hooks.field(DECIDER, "queuedRequests", Object.class);
     Member<Integer> maxConcurrent =
         hooks.field(DECIDER, "maxConcurrentCheckpointAttempts", Integer.class);

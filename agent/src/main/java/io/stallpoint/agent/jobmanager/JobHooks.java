@@ -23,13 +23,13 @@ final class JobHooks {
         .method(
             "org.apache.flink.runtime.executiongraph.DefaultExecutionGraph", "enableCheckpointing")
         .after(call -> watch(call.self(ExecutionGraph.class), true));
-    hooks.method(Types.COORDINATOR, "shutdown").after(this::onShutdown);
+    hooks.method(JobManagerTypes.COORDINATOR, "shutdown").after(this::onShutdown);
 
-    Member<Object> scheduler = hooks.field(Types.JOB_MASTER, "schedulerNG", Object.class);
+    Member<Object> scheduler = hooks.field(JobManagerTypes.JOB_MASTER, "schedulerNG", Object.class);
     for (String recurring :
         Arrays.asList("heartbeatFromResourceManager", "heartbeatFromTaskManager")) {
       hooks
-          .method(Types.JOB_MASTER, recurring)
+          .method(JobManagerTypes.JOB_MASTER, recurring)
           .before(
               call -> {
                 Object jobScheduler = scheduler.of(call.self());

@@ -40,15 +40,15 @@ final class RecoveryHooks implements HookGroup {
             Steps::end);
     hooks
         .method(
-            Types.CHECKPOINT + "DefaultCompletedCheckpointStoreUtils",
+            JobManagerTypes.CHECKPOINT + "DefaultCompletedCheckpointStoreUtils",
             "retrieveCompletedCheckpoint")
         .after(RecoveryHooks::countLoaded);
 
-    Member<JobID> job = hooks.field(Types.COORDINATOR, "job", JobID.class);
+    Member<JobID> job = hooks.field(JobManagerTypes.COORDINATOR, "job", JobID.class);
     for (String restore :
         Arrays.asList("restoreLatestCheckpointedStateInternal", "restoreSavepoint")) {
       hooks
-          .method(Types.COORDINATOR, restore)
+          .method(JobManagerTypes.COORDINATOR, restore)
           .around(
               call -> begin(Stage.STATE_ASSIGNMENT, job.of(call.self()), Purpose.RESTORING),
               Steps::end);

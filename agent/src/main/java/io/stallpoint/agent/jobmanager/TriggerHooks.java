@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A trigger and its steps. The gaps between steps are waits for the I/O pool or the timer. */
 final class TriggerHooks {
-  private static final String REQUEST = Types.COORDINATOR + "$CheckpointTriggerRequest";
+  private static final String REQUEST = JobManagerTypes.COORDINATOR + "$CheckpointTriggerRequest";
 
   private final Jobs jobs;
   private final CoordinatorFields fields;
@@ -29,14 +29,14 @@ final class TriggerHooks {
     Member<CheckpointProperties> properties =
         hooks.field(REQUEST, "props", CheckpointProperties.class);
     hooks
-        .method(Types.COORDINATOR, "startTriggeringCheckpoint")
+        .method(JobManagerTypes.COORDINATOR, "startTriggeringCheckpoint")
         .before(
             call -> {
               Object request = call.argument(0, Object.class);
               onStart(call, periodic.of(request), properties.of(request).isSavepoint());
             });
 
-    String calculator = Types.CHECKPOINT + "DefaultCheckpointPlanCalculator";
+    String calculator = JobManagerTypes.CHECKPOINT + "DefaultCheckpointPlanCalculator";
     Member<JobID> planned = hooks.field(calculator, "jobId", JobID.class);
     hooks
         .method(calculator, "calculateCheckpointPlan")
@@ -44,8 +44,12 @@ final class TriggerHooks {
             call -> Steps.begin(jobs.byId(planned.of(call.self())), Stage.PLAN, Purpose.OTHER),
             Steps::endWithFuture);
 
-    countsIds(hooks.method(Types.CHECKPOINT + "StandaloneCheckpointIDCounter", "getAndIncrement"));
-    countsIds(hooks.method(Types.CHECKPOINT + "ZooKeeperCheckpointIDCounter", "getAndIncrement"));
+    countsIds(
+        hooks.method(
+            JobManagerTypes.CHECKPOINT + "StandaloneCheckpointIDCounter", "getAndIncrement"));
+    countsIds(
+        hooks.method(
+            JobManagerTypes.CHECKPOINT + "ZooKeeperCheckpointIDCounter", "getAndIncrement"));
     countsIds(
         hooks
             .method(
@@ -53,14 +57,16 @@ final class TriggerHooks {
                 "getAndIncrement")
             .optional());
 
-    hooks.method(Types.COORDINATOR, "createPendingCheckpoint").after(this::onPendingCreated);
     hooks
-        .method(Types.COORDINATOR, "initializeCheckpointLocation")
+        .method(JobManagerTypes.COORDINATOR, "createPendingCheckpoint")
+        .after(this::onPendingCreated);
+    hooks
+        .method(JobManagerTypes.COORDINATOR, "initializeCheckpointLocation")
         .around(call -> Steps.begin(jobOf(call), Stage.LOCATION, Purpose.METADATA), Steps::end);
     hooks
-        .method(Types.COORDINATOR, "triggerTasks")
+        .method(JobManagerTypes.COORDINATOR, "triggerTasks")
         .around(call -> Steps.begin(jobOf(call), Stage.TRIGGER_TASKS, Purpose.OTHER), Steps::end);
-    hooks.method(Types.COORDINATOR, "onTriggerFailure").arity(3).before(this::onFailure);
+    hooks.method(JobManagerTypes.COORDINATOR, "onTriggerFailure").arity(3).before(this::onFailure);
   }
 
   private void countsIds(Hook hook) {

@@ -31,11 +31,12 @@ final class Eraser {
   static final int BATCH_KEYS = 500;
 
   private final BiFunction<@Nullable Checkpoint, Path, Shift> ledger;
-  private final Function<URI, Store> stores;
+  private final Function<URI, DeleteChannel> channels;
 
-  Eraser(BiFunction<@Nullable Checkpoint, Path, Shift> ledger, Function<URI, Store> stores) {
+  Eraser(
+      BiFunction<@Nullable Checkpoint, Path, Shift> ledger, Function<URI, DeleteChannel> channels) {
     this.ledger = ledger;
-    this.stores = stores;
+    this.channels = channels;
   }
 
   /** Returns when every file is deleted or has been logged. {@code discarded} is for the report. */
@@ -48,22 +49,22 @@ final class Eraser {
           .add(file);
     }
     for (List<FileStateHandle> group : byFileSystem.values()) {
-      new Round(discarded, stores.apply(group.get(0).getFilePath().toUri())).delete(group);
+      new Round(discarded, channels.apply(group.get(0).getFilePath().toUri())).delete(group);
     }
   }
 
   /** The files of one file system. */
   private final class Round {
     private final @Nullable Checkpoint discarded;
-    private final Store store;
+    private final DeleteChannel channel;
 
-    Round(@Nullable Checkpoint discarded, Store store) {
+    Round(@Nullable Checkpoint discarded, DeleteChannel channel) {
       this.discarded = discarded;
-      this.store = store;
+      this.channel = channel;
     }
 
     void delete(List<FileStateHandle> files) {
-      Bucket bucket = store.bucket;
+      Bucket bucket = channel.bucket;
       if (bucket == null) {
         deleteSingly(files, Relieved.newBuilder().setOtherStorageFiles(1).build());
         return;
@@ -99,11 +100,11 @@ final class Eraser {
         batches.add(
             () -> {
               try (Shift shift = ledger.apply(discarded, first)) {
-                store.deleteBatch(batch, shift).forEach(left::remove);
+                channel.deleteBatch(batch, shift).forEach(left::remove);
               }
             });
       }
-      store.runAll(batches);
+      channel.runAll(batches);
       return left.values();
     }
 
@@ -113,7 +114,7 @@ final class Eraser {
         deletes.add(
             () -> {
               try (Shift shift = ledger.apply(discarded, file.getFilePath())) {
-                store.awaitTurn(1);
+                channel.awaitTurn(1);
                 try {
                   file.discardState();
                 } finally {
@@ -124,7 +125,7 @@ final class Eraser {
               }
             });
       }
-      store.runAll(deletes);
+      channel.runAll(deletes);
     }
   }
 }

@@ -23,7 +23,8 @@ public final class Relief {
 
   public Relief(CleanupLedger ledger, Health health) {
     Eraser eraser =
-        new Eraser((discarded, file) -> join(ledger, health, discarded, file), new Stores()::of);
+        new Eraser(
+            (discarded, file) -> join(ledger, health, discarded, file), new DeleteChannels()::of);
     hooks =
         new ReliefHooks(
             backlog, new Discards(backlog, eraser), new SharedFiles(backlog, eraser), health);

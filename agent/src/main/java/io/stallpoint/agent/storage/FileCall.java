@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * An outermost call of a Flink file system or of one of its streams. It stays on one thread, and
  * the agent's threads read its age.
  */
-final class FileCall extends OpenCall {
+final class FileCall extends StorageCall {
   final Store store;
 
   // The outcomes of the S3 calls inside it.

@@ -37,7 +37,7 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   final Prefixes prefixes = new Prefixes();
 
   private final AtomicReference<Series[]> series = new AtomicReference<>(new Series[0]);
-  private final AtomicReferenceArray<@Nullable OpenCall> inFlight =
+  private final AtomicReferenceArray<@Nullable StorageCall> inFlight =
       new AtomicReferenceArray<>(MAX_IN_FLIGHT);
   private final Health health;
   private @Nullable ByteBuffer scratch;
@@ -64,7 +64,7 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   }
 
   /** The call's slot. Without one it is still counted when it ends, but not seen before. */
-  int track(OpenCall call, int previousSlot) {
+  int track(StorageCall call, int previousSlot) {
     // The slot that it had is likely to be free, and still in this core's cache.
     if (previousSlot != NO_SLOT && inFlight.compareAndSet(previousSlot, null, call)) {
       return previousSlot;
@@ -80,7 +80,7 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   }
 
   /** Returns whether the call was there. */
-  boolean untrack(int slot, OpenCall call) {
+  boolean untrack(int slot, StorageCall call) {
     return slot != NO_SLOT && inFlight.compareAndSet(slot, call, null);
   }
 
@@ -88,7 +88,7 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   public List<StorageTally.Work> chargedTo(StorageTally tally) {
     List<StorageTally.Work> work = new ArrayList<>();
     for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
-      OpenCall call = inFlight.get(slot);
+      StorageCall call = inFlight.get(slot);
       if (call != null && call.scope().tally() == tally) {
         work.add(call);
       }
@@ -107,7 +107,7 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
         .forEach((of, counts) -> drained.computeIfAbsent(of, this::drain).addAllPrefixes(counts));
     long nowUs = Now.us();
     for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
-      OpenCall call = inFlight.get(slot);
+      StorageCall call = inFlight.get(slot);
       Series of = call == null ? null : call.series();
       if (call != null && of != null) {
         Requests.Builder requests = drained.computeIfAbsent(of, this::drain);

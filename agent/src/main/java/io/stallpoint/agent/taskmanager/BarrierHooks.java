@@ -17,7 +17,7 @@ final class BarrierHooks {
 
   void declare(Hooks hooks) {
     hooks
-        .method(Types.TASK, "triggerCheckpointBarrier")
+        .method(TaskManagerTypes.TASK, "triggerCheckpointBarrier")
         .before(
             call -> finder.of(call.self(Task.class)).triggerArrived(call.argument(0, Long.class)));
 

@@ -14,8 +14,8 @@ import org.apache.flink.streaming.runtime.tasks.OperatorChain;
 
 /** The part of a checkpoint that holds the task thread, and which operator it is at. */
 final class SnapshotHooks {
-  private static final String SUBTASK = Types.TASKS + "SubtaskCheckpointCoordinatorImpl";
-  private static final String WRAPPER = Types.TASKS + "StreamOperatorWrapper";
+  private static final String SUBTASK = TaskManagerTypes.TASKS + "SubtaskCheckpointCoordinatorImpl";
+  private static final String WRAPPER = TaskManagerTypes.TASKS + "StreamOperatorWrapper";
 
   private final TaskFinder finder;
 

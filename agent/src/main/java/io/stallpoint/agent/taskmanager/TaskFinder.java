@@ -22,7 +22,7 @@ final class TaskFinder {
             "org.apache.flink.runtime.taskmanager.RuntimeEnvironment",
             "containingTask",
             Task.class);
-    inputGates = hooks.field(Types.TASK, "inputGates", Object.class);
+    inputGates = hooks.field(TaskManagerTypes.TASK, "inputGates", Object.class);
     // The gauge's getter is synchronized, and the task thread must never wait for the agent.
     measuringSince =
         hooks.field(

@@ -48,10 +48,10 @@ final class TaskHooks {
     }
 
     hooks
-        .method(Types.STREAM_TASK, "restoreInternal")
+        .method(TaskManagerTypes.STREAM_TASK, "restoreInternal")
         .around(this::onRestore, (call, restore) -> restore.exit(call.thrown()));
     hooks
-        .method(Types.STREAM_TASK, "notifyCheckpointComplete")
+        .method(TaskManagerTypes.STREAM_TASK, "notifyCheckpointComplete")
         .around(this::onCommit, (call, commit) -> commit.exit(call.thrown()));
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The asynchronous part of a checkpoint, and the acknowledgement that ends it. */
 final class UploadHooks {
-  private static final String RUNNABLE = Types.TASKS + "AsyncCheckpointRunnable";
+  private static final String RUNNABLE = TaskManagerTypes.TASKS + "AsyncCheckpointRunnable";
 
   private final TaskFinder finder;
 

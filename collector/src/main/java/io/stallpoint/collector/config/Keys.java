@@ -22,7 +22,6 @@ public final class Keys {
   public static final String INCREMENTAL = "execution.checkpointing.incremental";
   public static final String COMPRESSION = "execution.checkpointing.snapshot-compression";
   public static final String LOCAL_RECOVERY = "execution.state-recovery.from-local";
-  public static final String RESTORE_PATH = "execution.state-recovery.path";
   public static final String BACKEND = "state.backend.type";
   public static final String TRANSFER_THREADS =
       "state.backend.rocksdb.checkpoint.transfer.thread.num";

@@ -31,7 +31,7 @@ public record Diagnosis(
     boolean blind,
     String summary,
     List<Episode> episodes,
-    List<Waiting> waiting,
+    List<Overdue> waiting,
     List<String> warnings) {
 
   public enum Status {
@@ -80,7 +80,7 @@ public record Diagnosis(
             ? "Batches of its JobManager were lost, and too little has been seen since."
             : summary,
         episodes,
-        facts.isOver() ? List.of() : Waits.of(timeline),
+        facts.isOver() ? List.of() : OverdueFinder.of(timeline),
         warnings);
   }
 

@@ -17,7 +17,7 @@ public record Fill(long usedBytes, long limitBytes, @Nullable Long bytesPerHour)
   private static final double HOUR_MS = 3_600_000;
 
   /** Both rise and fall in a sawtooth, so the lowest level of each third is what is compared. */
-  static Fill of(List<Level> levels, long limitBytes) {
+  static Fill of(List<CurvePoint> levels, long limitBytes) {
     int count = levels.size();
     long usedBytes = levels.get(count - 1).value();
     if (count < 3) {
@@ -25,9 +25,9 @@ public record Fill(long usedBytes, long limitBytes, @Nullable Long bytesPerHour)
     }
     int second = Math.max(1, Math.min(count - 2, before(levels, 1.0 / 3)));
     int third = Math.max(second + 1, Math.min(count - 1, before(levels, 2.0 / 3)));
-    Level early = lowest(levels.subList(0, second));
-    Level middle = lowest(levels.subList(second, third));
-    Level late = lowest(levels.subList(third, count));
+    CurvePoint early = lowest(levels.subList(0, second));
+    CurvePoint middle = lowest(levels.subList(second, third));
+    CurvePoint late = lowest(levels.subList(third, count));
     double lately = perHour(middle, late);
     boolean steady =
         middle.value() > early.value()
@@ -37,17 +37,17 @@ public record Fill(long usedBytes, long limitBytes, @Nullable Long bytesPerHour)
   }
 
   /** By time, because the latest levels lie closer together than the earlier ones. */
-  private static int before(List<Level> levels, double shareOfTime) {
+  private static int before(List<CurvePoint> levels, double shareOfTime) {
     long firstMs = levels.get(0).atMs();
     double untilMs = shareOfTime * (levels.get(levels.size() - 1).atMs() - firstMs);
     return (int) levels.stream().filter(level -> level.atMs() - firstMs < untilMs).count();
   }
 
-  private static Level lowest(List<Level> levels) {
+  private static CurvePoint lowest(List<CurvePoint> levels) {
     return levels.stream().reduce((a, b) -> b.value() < a.value() ? b : a).orElseThrow();
   }
 
-  private static double perHour(Level from, Level to) {
+  private static double perHour(CurvePoint from, CurvePoint to) {
     return (to.value() - from.value()) * HOUR_MS / Math.max(1, to.atMs() - from.atMs());
   }
 

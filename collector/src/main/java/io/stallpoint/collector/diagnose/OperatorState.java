@@ -35,7 +35,7 @@ public record OperatorState(
     @Nullable Integer multipliesBy,
     @Nullable Integer rewrittenPercent,
     @Nullable RocksDbLoad rocksDb,
-    List<Level> size) {
+    List<CurvePoint> size) {
   /** Growth or skew of less than this costs nothing, in any job. */
   private static final long NOTABLE_BYTES = 10_000_000;
 
@@ -80,7 +80,7 @@ public record OperatorState(
     Integer multipliesBy = multiplies(subtasks) ? parallelism : null;
     Integer rewrittenPercent = rewrittenPercent(subtasks);
     RocksDbLoad rocksDb = hasNativeMetrics ? RocksDbLoad.of(operator) : null;
-    List<Level> size = Trends.curve(subtasks, OperatorState::sizeOf);
+    List<CurvePoint> size = Trends.curve(subtasks, OperatorState::sizeOf);
     return new Measured(
         new Scale(bytes, largest.bytes()),
         hasNativeMetrics,

@@ -53,12 +53,12 @@ public record Resources(
 
   /** Between two collections the old generation grows with garbage, which says nothing. */
   private static @Nullable Fill heapAfterGc(AgentRun run) {
-    List<Level> levels = new ArrayList<>();
+    List<CurvePoint> levels = new ArrayList<>();
     long previous = 0;
     for (Vitals vitals : run.readings()) {
       long bytes = vitals.getOld().getAfterGcBytes();
       if (bytes != previous && bytes > 0) {
-        levels.add(new Level(vitals.getAtUs() / 1000, bytes));
+        levels.add(new CurvePoint(vitals.getAtUs() / 1000, bytes));
       }
       previous = bytes;
     }
@@ -67,12 +67,12 @@ public record Resources(
   }
 
   private static @Nullable Fill disk(AgentRun run, String mount) {
-    List<Level> levels = new ArrayList<>();
+    List<CurvePoint> levels = new ArrayList<>();
     long limitBytes = 0;
     for (Vitals vitals : run.readings()) {
       for (Disk disk : vitals.getDisksList()) {
         if (disk.getMount().equals(mount)) {
-          levels.add(new Level(vitals.getAtUs() / 1000, disk.getUsedBytes()));
+          levels.add(new CurvePoint(vitals.getAtUs() / 1000, disk.getUsedBytes()));
           limitBytes = disk.getUsedBytes() + disk.getFreeBytes();
         }
       }

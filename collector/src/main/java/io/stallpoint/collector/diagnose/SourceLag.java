@@ -32,7 +32,7 @@ public record SourceLag(
     boolean lagging,
     @Nullable Long splits,
     List<Integer> idleSubtasks,
-    List<Level> pending) {
+    List<CurvePoint> pending) {
   /** Transaction markers, and what one fetch brings, stay below this. */
   private static final long LEAST_RECORDS = 1000;
 

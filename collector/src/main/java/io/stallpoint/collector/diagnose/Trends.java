@@ -66,7 +66,7 @@ final class Trends {
   }
 
   /** The sum over the subtasks, from the instant on which all of them are known. */
-  static List<Level> curve(List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
+  static List<CurvePoint> curve(List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
     List<Series> followed =
         subtasks.stream().filter(each -> each.points().size() > RECENT_POINTS).toList();
     if (followed.size() < FAIR_SAMPLE || 2 * followed.size() > subtasks.size()) {
@@ -74,22 +74,22 @@ final class Trends {
     }
     double factor = (double) sum(subtasks, level) / Math.max(1, sum(followed, level));
     return wholeCurve(followed, level).stream()
-        .map(point -> new Level(point.atMs(), Math.round(point.value() * factor)))
+        .map(point -> new CurvePoint(point.atMs(), Math.round(point.value() * factor)))
         .toList();
   }
 
-  private static List<Level> wholeCurve(
+  private static List<CurvePoint> wholeCurve(
       List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
     long fromUs = subtasks.stream().mapToLong(s -> s.points().get(0).atUs()).max().orElse(0);
     TreeSet<Long> instants = new TreeSet<>();
     subtasks.forEach(series -> series.points().forEach(point -> instants.add(point.atUs())));
     List<Long> known = List.copyOf(instants.tailSet(fromUs));
     int count = Math.min(known.size(), CURVE_POINTS);
-    List<Level> curve = new ArrayList<>();
+    List<CurvePoint> curve = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       long atUs = known.get(i * (known.size() - 1) / Math.max(1, count - 1));
       curve.add(
-          new Level(
+          new CurvePoint(
               atUs / 1000,
               subtasks.stream().mapToLong(series -> level.applyAsLong(asOf(series, atUs))).sum()));
     }

@@ -87,7 +87,9 @@ record Deletes(
                 ? setup.settings().whole(Keys.CLUSTER_POOL).orElse(4L * processors)
                 : ackThreads,
             ackThreads);
-    return ReliefRules.isAtWork(situation) ? ReliefRules.measure(situation, measured) : measured;
+    return ReliefRemedies.isAtWork(situation)
+        ? ReliefRemedies.measure(situation, measured)
+        : measured;
   }
 
   /** The key that sizes the pool that runs discards. */

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.size;
+import static io.stallpoint.collector.remedy.Quantities.size;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.remedy.StateFiles.Subtask;
@@ -37,7 +37,7 @@ final class FewerFiles {
               .formatted(
                   p.key(Keys.INLINE_THRESHOLD),
                   size(largestBytes),
-                  Words.kibibytes(p.setup.inlineThresholdBytes())),
+                  Quantities.kibibytes(p.setup.inlineThresholdBytes())),
           "Inlined state travels in acknowledgements and stays on the JobManager's heap. Needs the job resubmitted.");
       return;
     }
@@ -79,7 +79,7 @@ final class FewerFiles {
     } else if (p.situation.stall().equals("deletion")) {
       p.set(
           Map.of(Keys.FILE_MERGING, true),
-          p.replay.withDeletes(p.deletes.withStateFiles(0)),
+          p.model.withDeletes(p.deletes.withStateFiles(0)),
           "Merge the %d state files of each checkpoint. TaskManagers then delete them, and the JobManager only the metadata."
               .formatted(p.files.count()),
           "An experimental feature of Flink, which keeps up to twice the bytes in storage. Needs a restart.");
@@ -88,17 +88,17 @@ final class FewerFiles {
 
   private static void prescribe(Prescription p, long thresholdBytes, long filesLeft) {
     long inlinedBytes = inlinedBytes(p, thresholdBytes);
-    Replay after =
-        p.replay
+    SchedulerModel after =
+        p.model
             .withShare("upload", p.files.uploadShareOver((long) (FILL * thresholdBytes)))
             .withExtraMs(inlinedBytes / METADATA_BYTES_PER_MS)
             .withDeletes(p.deletes.withStateFiles(filesLeft));
     p.set(
-        Map.of(Keys.INLINE_THRESHOLD, Words.kibibytes(thresholdBytes)),
+        Map.of(Keys.INLINE_THRESHOLD, Quantities.kibibytes(thresholdBytes)),
         after,
         "Keep state of up to %s in the checkpoint's metadata. Each checkpoint then writes and deletes %s state files instead of %d."
             .formatted(
-                Words.kibibytes(thresholdBytes),
+                Quantities.kibibytes(thresholdBytes),
                 filesLeft == 0 ? "no" : "at most " + filesLeft,
                 p.files.count()),
         "Adds up to %s to each checkpoint's metadata, %s to the JobManager's heap and %s to an acknowledgement. Needs a restart."
@@ -118,7 +118,9 @@ final class FewerFiles {
       return Optional.of(
           "Unsafe: at %s one subtask's acknowledgement could reach %s, too near the RPC frame of %s. A larger one is dropped, and then no checkpoint completes."
               .formatted(
-                  Words.kibibytes(thresholdBytes), size(ackBytes), size(p.setup.frameBytes())));
+                  Quantities.kibibytes(thresholdBytes),
+                  size(ackBytes),
+                  size(p.setup.frameBytes())));
     }
     AgentRun jobManager = p.situation.jobManager();
     long freeBytes =
@@ -128,7 +130,7 @@ final class FewerFiles {
       return Optional.of(
           "Unsafe: at %s each checkpoint's metadata would grow by %s, and with %d retained the JobManager would need %s of the %s of heap that it has free."
               .formatted(
-                  Words.kibibytes(thresholdBytes),
+                  Quantities.kibibytes(thresholdBytes),
                   size(inlinedBytes),
                   p.job.getRetained(),
                   size(inlinedBytes * copies(p)),

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.time;
+import static io.stallpoint.collector.remedy.Quantities.time;
 
 import io.stallpoint.collector.store.AckTable;
 import io.stallpoint.collector.words.Units;
@@ -21,28 +21,30 @@ public record Headroom(String of, long usedMs, long limitMs, String summary) {
   /** Tightest first. */
   public static List<Headroom> measure(Situation situation) {
     var p = new Prescription(situation);
-    List<Cycle> cycles = p.replay.cycles().stream().filter(Cycle::completed).toList();
-    if (cycles.isEmpty()) {
+    List<MeasuredCheckpoint> checkpoints =
+        p.model.checkpoints().stream().filter(MeasuredCheckpoint::completed).toList();
+    if (checkpoints.isEmpty()) {
       return List.of();
     }
     long intervalMs = p.job.getIntervalMs();
     long uploadMs =
-        cycles.stream()
-            .flatMap(cycle -> Stream.ofNullable(cycle.table()))
+        checkpoints.stream()
+            .flatMap(checkpoint -> Stream.ofNullable(checkpoint.table()))
             .mapToLong(AckTable::longestAsyncMs)
             .max()
             .orElse(0);
-    long durationMs = cycles.stream().mapToLong(Cycle::durationMs).max().orElseThrow();
+    long durationMs =
+        checkpoints.stream().mapToLong(MeasuredCheckpoint::durationMs).max().orElseThrow();
     List<Span> discards = situation.coordinatorSpans(Stage.DISCARD);
     List<Headroom> all = new ArrayList<>();
     discards.stream()
-        .skip(Math.max(0, discards.size() - cycles.size()))
+        .skip(Math.max(0, discards.size() - checkpoints.size()))
         .mapToLong(situation::lengthMs)
         .max()
         .ifPresent(
             discardMs -> {
               double heldFromMs =
-                  (p.replay.maxConcurrent() + 1.0) * intervalMs - p.replay.meanDurationMs();
+                  (p.model.maxConcurrent() + 1.0) * intervalMs - p.model.meanDurationMs();
               all.add(
                   of(
                       "cleanup",

@@ -30,7 +30,7 @@ final class Prescription {
   final Deletes deletes;
 
   /** The job as it was measured. */
-  final Replay replay;
+  final SchedulerModel model;
 
   private final List<Remedy> cures = new ArrayList<>();
   private final List<Remedy> pointers = new ArrayList<>();
@@ -42,19 +42,20 @@ final class Prescription {
     this.situation = situation;
     this.job = situation.job();
     this.setup = new Setup(job, situation.jobManager().context(), situation.others());
-    List<Cycle> cycles = Cycle.measure(situation);
-    this.files = StateFiles.measure(situation, cycles);
+    List<MeasuredCheckpoint> checkpoints = MeasuredCheckpoint.measure(situation);
+    this.files = StateFiles.measure(situation, checkpoints);
     this.deletes = Deletes.measure(situation, setup, files.count());
-    this.replay = Replay.of(job, cycles, deletes);
+    this.model = SchedulerModel.of(job, checkpoints, deletes);
   }
 
   /** A change of settings, with the job as it would then run. Keys go by their latest names. */
-  void set(Map<String, ?> config, Replay after, String summary, String tradeOff) {
+  void set(Map<String, ?> config, SchedulerModel after, String summary, String tradeOff) {
     rank(remedy(config, after.periodMs(), summary, tradeOff));
   }
 
   /** A change of the agent's options. */
-  void setAgent(Map<String, String> options, Replay after, String summary, String tradeOff) {
+  void setAgent(
+      Map<String, String> options, SchedulerModel after, String summary, String tradeOff) {
     Remedy priced = remedy(Map.of(), after.periodMs(), summary, tradeOff);
     rank(new Remedy(summary, priced.tradeOff(), Map.of(), options, priced.predictedPeriodMs()));
   }
@@ -62,16 +63,16 @@ final class Prescription {
   private void rank(Remedy remedy) {
     long afterMs = predictedMs(remedy);
     long beforeMs =
-        Math.max(Objects.requireNonNullElse(situation.periodMs(), 0L), replay.periodMs());
+        Math.max(Objects.requireNonNullElse(situation.periodMs(), 0L), model.periodMs());
     boolean worthwhile =
-        replay.cycles().stream().noneMatch(Cycle::completed)
+        model.checkpoints().stream().noneMatch(MeasuredCheckpoint::completed)
             || afterMs <= job.getIntervalMs()
             || afterMs <= (1 - WORTHWHILE) * beforeMs;
     (worthwhile ? cures : lesser).add(remedy);
   }
 
   /** A change that only makes room for the stall. */
-  void lastResort(Map<String, ?> config, Replay after, String summary, String tradeOff) {
+  void lastResort(Map<String, ?> config, SchedulerModel after, String summary, String tradeOff) {
     lastResorts.add(remedy(config, after.periodMs(), summary, tradeOff));
   }
 
@@ -90,7 +91,7 @@ final class Prescription {
 
   /** By checkpoint rather than by time, which a TaskManager's clock may have wrong. */
   Stream<Span> recentTaskSpans(Stage stage) {
-    long first = replay.cycles().stream().mapToLong(Cycle::id).min().orElse(0);
+    long first = model.checkpoints().stream().mapToLong(MeasuredCheckpoint::id).min().orElse(0);
     return situation.taskSpans(stage).filter(span -> span.getCheckpoint() >= first - 1);
   }
 
@@ -144,7 +145,7 @@ final class Prescription {
                               " The job overrides %s, so the cluster's configuration will not take effect: change it in the job's code (%s) or where the job is submitted."
                                   .formatted(key(key), setter)));
             });
-    if (replay.cycles().stream().noneMatch(Cycle::completed)) {
+    if (model.checkpoints().stream().noneMatch(MeasuredCheckpoint::completed)) {
       price.append(" No checkpoint has completed lately, so the prediction is a best case.");
     }
     return new Remedy(summary, price.toString(), spelt, Map.of(), predictedMs);

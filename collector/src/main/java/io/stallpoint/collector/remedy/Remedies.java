@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.time;
+import static io.stallpoint.collector.remedy.Quantities.time;
 
 import io.stallpoint.collector.config.Keys;
 import java.util.List;
@@ -18,15 +18,15 @@ public final class Remedies {
   public static Advice advise(Situation situation) {
     var p = new Prescription(situation);
     switch (situation.stall()) {
-      case "deletion" -> DeletionRules.prescribe(p);
-      case "upload" -> UploadRules.prescribe(p);
-      case "alignment" -> AlignmentRules.prescribe(p);
-      case "snapshot" -> TaskThreadRules.snapshot(p);
-      case "commit" -> TaskThreadRules.commit(p);
-      case "coordination" -> CoordinationRules.prescribe(p);
-      case "pause" -> ProcessRules.pause(p);
-      case "failure" -> ProcessRules.failure(p);
-      case "recovery" -> ProcessRules.recovery(p);
+      case "deletion" -> DeletionRemedies.prescribe(p);
+      case "upload" -> UploadRemedies.prescribe(p);
+      case "alignment" -> AlignmentRemedies.prescribe(p);
+      case "snapshot" -> TaskThreadRemedies.snapshot(p);
+      case "commit" -> TaskThreadRemedies.commit(p);
+      case "coordination" -> CoordinationRemedies.prescribe(p);
+      case "pause" -> ProcessRemedies.pause(p);
+      case "failure" -> ProcessRemedies.failure(p);
+      case "recovery" -> ProcessRemedies.recovery(p);
       default -> {}
     }
     if (SLOW_STAGES.contains(situation.stall())) {
@@ -37,30 +37,31 @@ public final class Remedies {
 
   /** A longer interval or timeout, which only a stall that ends can profit from. */
   private static void makeRoom(Prescription p) {
-    List<Cycle> cycles = p.replay.cycles();
-    if (cycles.stream().noneMatch(Cycle::completed)) {
+    List<MeasuredCheckpoint> checkpoints = p.model.checkpoints();
+    if (checkpoints.stream().noneMatch(MeasuredCheckpoint::completed)) {
       p.wontHelp(
           "A longer checkpoint timeout or interval",
           "No checkpoint has completed lately, so nothing shows that more time would be enough.");
       return;
     }
     long neededMs =
-        Math.max(p.replay.periodMs(), Objects.requireNonNullElse(p.situation.periodMs(), 0L));
+        Math.max(p.model.periodMs(), Objects.requireNonNullElse(p.situation.periodMs(), 0L));
     long intervalMs = (long) Math.ceil(1.25 * neededMs / 1000) * 1000;
     if (p.job.getIntervalMs() > 0 && neededMs > p.job.getIntervalMs()) {
       p.lastResort(
-          Map.of(Keys.INTERVAL, Words.seconds((double) intervalMs)),
-          p.replay.withInterval(intervalMs),
+          Map.of(Keys.INTERVAL, Quantities.seconds((double) intervalMs)),
+          p.model.withInterval(intervalMs),
           "Lengthen the interval to %s, which the job can keep as it is."
               .formatted(time(intervalMs)),
           "The cause stays. A failure replays up to %s of input, and transactional sinks publish that rarely. Needs a restart."
               .formatted(time(intervalMs)));
     }
-    long longestMs = cycles.stream().mapToLong(Cycle::durationMs).max().orElseThrow();
+    long longestMs =
+        checkpoints.stream().mapToLong(MeasuredCheckpoint::durationMs).max().orElseThrow();
     if (2 * longestMs > p.job.getTimeoutMs() && !p.situation.stall().equals("deletion")) {
       p.lastResort(
-          Map.of(Keys.TIMEOUT, Words.seconds(3.0 * longestMs)),
-          p.replay,
+          Map.of(Keys.TIMEOUT, Quantities.seconds(3.0 * longestMs)),
+          p.model,
           "Lengthen the timeout, so that checkpoints of %s do not expire."
               .formatted(time(longestMs)),
           "The cause stays, and a real hang is noticed later. Transactional sinks need a timeout longer still. Needs a restart.");

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.time;
+import static io.stallpoint.collector.remedy.Quantities.time;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.wire.Span;

@@ -38,7 +38,7 @@ record StateFiles(List<Subtask> subtasks, boolean measured) {
     }
   }
 
-  static StateFiles measure(Situation situation, List<Cycle> cycles) {
+  static StateFiles measure(Situation situation, List<MeasuredCheckpoint> checkpoints) {
     Map<Long, List<Span>> uploads =
         situation
             .taskSpans(Stage.UPLOAD)
@@ -46,14 +46,14 @@ record StateFiles(List<Subtask> subtasks, boolean measured) {
             .collect(Collectors.groupingBy(Span::getCheckpoint));
     // The latest of those with the most subtasks on record.
     Optional<List<Span>> fullest =
-        cycles.stream()
-            .map(cycle -> uploads.getOrDefault(cycle.id(), List.of()))
+        checkpoints.stream()
+            .map(checkpoint -> uploads.getOrDefault(checkpoint.id(), List.of()))
             .filter(
                 spans ->
                     spans.stream().anyMatch(span -> span.getStorage().getLargestFileBytes() > 0))
             .reduce((earlier, later) -> later.size() >= earlier.size() ? later : earlier);
     if (fullest.isEmpty()) {
-      return estimate(situation, cycles);
+      return estimate(situation, checkpoints);
     }
     Map<String, Long> seen =
         fullest.get().stream()
@@ -81,12 +81,12 @@ record StateFiles(List<Subtask> subtasks, boolean measured) {
   }
 
   /** Without agents in the TaskManagers: the files that discards met, spread over the subtasks. */
-  private static StateFiles estimate(Situation situation, List<Cycle> cycles) {
+  private static StateFiles estimate(Situation situation, List<MeasuredCheckpoint> checkpoints) {
     List<Long> sizes =
-        cycles.isEmpty()
+        checkpoints.isEmpty()
             ? List.of()
-            : cycles
-                .get(cycles.size() - 1)
+            : checkpoints
+                .get(checkpoints.size() - 1)
                 .perSubtaskBytes()
                 .filter(bytes -> bytes > 0)
                 .boxed()

@@ -7,8 +7,8 @@ import io.stallpoint.collector.diagnose.DominantStack;
 import io.stallpoint.collector.diagnose.Episode;
 import io.stallpoint.collector.diagnose.Explanation;
 import io.stallpoint.collector.diagnose.Headline;
+import io.stallpoint.collector.diagnose.Overdue;
 import io.stallpoint.collector.diagnose.Reason;
-import io.stallpoint.collector.diagnose.Waiting;
 import io.stallpoint.collector.diagnose.Workload;
 import io.stallpoint.collector.remedy.Setup;
 import io.stallpoint.collector.timeline.Charge;
@@ -163,7 +163,7 @@ final class JobRows {
         checkpoint.status() == Checkpoint.Status.FAILED ? Diagnosis.failureOf(checkpoint) : null);
   }
 
-  private static Report.Waiting waiting(Waiting waiting) {
+  private static Report.Waiting waiting(Overdue waiting) {
     Long expiresInUs = waiting.expiresInUs();
     return new Report.Waiting(
         waiting.summary(),

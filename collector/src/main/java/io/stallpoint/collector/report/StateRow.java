@@ -3,7 +3,7 @@ package io.stallpoint.collector.report;
 import io.stallpoint.collector.diagnose.JobState;
 import io.stallpoint.collector.diagnose.OperatorState;
 import io.stallpoint.collector.remedy.Setup;
-import io.stallpoint.collector.remedy.WorkloadRules;
+import io.stallpoint.collector.remedy.WorkloadRemedies;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public record StateRow(
     if (operators.isEmpty()) {
       return null;
     }
-    Map<String, String> metrics = WorkloadRules.nativeMetrics(state, setup);
+    Map<String, String> metrics = WorkloadRemedies.nativeMetrics(state, setup);
     return new StateRow(
         operators.stream().mapToLong(OperatorState::bytes).sum(),
         operators.stream().mapToLong(OperatorState::files).sum(),
@@ -42,7 +42,7 @@ public record StateRow(
         operators,
         state.uploads(),
         metrics.isEmpty() ? null : metrics,
-        AdviceRows.rows(WorkloadRules.forState(state, setup)));
+        AdviceRows.rows(WorkloadRemedies.forState(state, setup)));
   }
 
   private static long bytesPerHour(OperatorState operator) {

@@ -5,7 +5,7 @@ import io.stallpoint.collector.diagnose.SinkFiles;
 import io.stallpoint.collector.diagnose.SourceLag;
 import io.stallpoint.collector.diagnose.Throughput;
 import io.stallpoint.collector.remedy.Setup;
-import io.stallpoint.collector.remedy.WorkloadRules;
+import io.stallpoint.collector.remedy.WorkloadRemedies;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +35,6 @@ public record ThroughputRow(
         throughput.limit(),
         throughput.sources(),
         throughput.sinks(),
-        AdviceRows.rows(WorkloadRules.forThroughput(throughput, setup)));
+        AdviceRows.rows(WorkloadRemedies.forThroughput(throughput, setup)));
   }
 }

@@ -80,7 +80,7 @@ public final class CollectorServer implements AutoCloseable {
   private static void routes(
       RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
     Metrics metrics = new Metrics();
-    new Failures().register(routes);
+    new ErrorResponses().register(routes);
     routes.get(HEALTH_PATH, request -> request.result("ok\n"));
     routes.post(IngestRoute.PATH, new IngestRoute(commit.andThen(metrics::count)));
     routes.get(REPORT_PATH, request -> report(request, live));

@@ -24,9 +24,10 @@ class FillTest {
   void runsOutOnlyIfItIsFullOrSoonWillBe(
       String name, String percents, long minutesApart, boolean runsOut) {
     String[] values = percents.split(" ", -1);
-    List<Level> levels =
+    List<CurvePoint> levels =
         IntStream.range(0, values.length)
-            .mapToObj(i -> new Level(i * minutesApart * 60_000, Long.parseLong(values[i]) << 20))
+            .mapToObj(
+                i -> new CurvePoint(i * minutesApart * 60_000, Long.parseLong(values[i]) << 20))
             .toList();
 
     assertThat(Fill.of(levels, 100L << 20).runsOut()).as(name).isEqualTo(runsOut);
@@ -34,10 +35,10 @@ class FillTest {
 
   @Test
   void oneToothOfASawtoothIsNoTrendHoweverDenselyItWasRead() {
-    List<Level> levels =
+    List<CurvePoint> levels =
         IntStream.range(0, 3600)
             .filter(second -> second % 60 == 0 || second >= 3300)
-            .mapToObj(second -> new Level(second * 1000L, (300L + second % 600) << 20))
+            .mapToObj(second -> new CurvePoint(second * 1000L, (300L + second % 600) << 20))
             .toList();
 
     assertThat(Fill.of(levels, 1000L << 20).bytesPerHour()).isNull();

@@ -195,28 +195,37 @@ class RemediesTest {
 
     AckTable table = AckTable.of(Acks.newBuilder().addVertices(acks).build().toByteString());
 
-    assertThat(new Cycle(1, true, 5100, Map.of("upload", 4900L), table).with("upload", 0))
+    assertThat(
+            new MeasuredCheckpoint(1, true, 5100, Map.of("upload", 4900L), table).with("upload", 0))
         .isEqualTo(4000);
   }
 
   @Test
   void replaysTheGates() {
-    List<Cycle> cycles = List.of(new Cycle(1, true, 400, Map.of(), null));
+    List<MeasuredCheckpoint> checkpoints =
+        List.of(new MeasuredCheckpoint(1, true, 400, Map.of(), null));
     Job.Builder job = Job.newBuilder().setIntervalMs(2000).setMaxConcurrent(1);
     var serial = new Deletes(42, 0, 0, 300, false, true, 8, 2);
 
-    assertThat(Replay.of(job.build(), cycles, serial).periodMs()).isEqualTo((42 * 300 + 400) / 2);
-    assertThat(Replay.of(job.build(), cycles, serial.inParallel()).periodMs()).isEqualTo(2000);
-    assertThat(Replay.of(job.setMinPauseMs(1900).build(), cycles, serial.withFileMs(0)).periodMs())
+    assertThat(SchedulerModel.of(job.build(), checkpoints, serial).periodMs())
+        .isEqualTo((42 * 300 + 400) / 2);
+    assertThat(SchedulerModel.of(job.build(), checkpoints, serial.inParallel()).periodMs())
+        .isEqualTo(2000);
+    assertThat(
+            SchedulerModel.of(job.setMinPauseMs(1900).build(), checkpoints, serial.withFileMs(0))
+                .periodMs())
         .isEqualTo(2300);
   }
 
   @Test
   void letsConcurrentCheckpointsOverlap() {
     Job job = Job.newBuilder().setIntervalMs(1000).setMaxConcurrent(3).build();
-    List<Cycle> cycles = List.of(new Cycle(1, true, 6000, Map.of(), null));
+    List<MeasuredCheckpoint> checkpoints =
+        List.of(new MeasuredCheckpoint(1, true, 6000, Map.of(), null));
 
-    assertThat(Replay.of(job, cycles, new Deletes(1, 0, 0, 10, false, false, 4, 4)).periodMs())
+    assertThat(
+            SchedulerModel.of(job, checkpoints, new Deletes(1, 0, 0, 10, false, false, 4, 4))
+                .periodMs())
         .isEqualTo(2000);
   }
 

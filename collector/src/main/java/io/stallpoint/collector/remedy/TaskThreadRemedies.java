@@ -4,10 +4,10 @@ import io.stallpoint.collector.config.Keys;
 import io.stallpoint.wire.Stage;
 
 /** Remedies for a snapshot or a commit that holds a task's thread. */
-final class TaskThreadRules {
+final class TaskThreadRemedies {
   private static final String CODE_CHANGE = "A change to the job's code.";
 
-  private TaskThreadRules() {}
+  private TaskThreadRemedies() {}
 
   static void snapshot(Prescription p) {
     switch (p.situation.reason()) {
@@ -45,19 +45,19 @@ final class TaskThreadRules {
         "Keep less in operator state and heap timers in %s. The task's thread copies all of both for each snapshot, with any backend; keyed state is not copied."
             .formatted(p.situation.blame().code()),
         CODE_CHANGE);
-    UploadRules.largeState(p);
+    UploadRemedies.largeState(p);
   }
 
   private static void sink(Prescription p, Stage stage) {
     String code = p.situation.blame().code();
     switch (p.situation.reason()) {
-      case "connection-pool" -> StorageRules.moreConnections(p, stage, p.setup.sinkPlugin());
+      case "connection-pool" -> StorageRemedies.moreConnections(p, stage, p.setup.sinkPlugin());
       case "throttled" -> {
         p.advise(
             "Spread the output of %s over more prefixes, for example with a hash at the start of the bucket path. Entropy applies only to checkpoints."
                 .formatted(code),
             "Readers must know the new layout.");
-        StorageRules.uselessWhenThrottled(p);
+        StorageRemedies.uselessWhenThrottled(p);
       }
       default -> {}
     }

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.time;
+import static io.stallpoint.collector.remedy.Quantities.time;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.config.S3Plugin;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The agent's own cure for slow cleanup. The constants are those of its package relief. */
-final class ReliefRules {
+final class ReliefRemedies {
   private static final double BATCH_KEYS = 500;
   private static final double KEYS_PER_MS = 2.5;
   private static final long DISCARDS_AT_ONCE = 16;
@@ -21,7 +21,7 @@ final class ReliefRules {
   private static final long THREADS_ELSEWHERE = 16;
   private static final int LATEST = 10;
 
-  private ReliefRules() {}
+  private ReliefRemedies() {}
 
   /** Whether relief ran the latest discard that has begun. */
   static boolean isAtWork(Situation situation) {
@@ -88,7 +88,7 @@ final class ReliefRules {
     double discardMs = stateMs + deletes.fileMs() * (s3a && batches ? 2 : 1);
     p.setAgent(
         Map.of("relief", "cleanup"),
-        p.replay.withDeletes(aside(deletes, discardMs)),
+        p.model.withDeletes(aside(deletes, discardMs)),
         "Let the JobManager's agent make the deletes, %s, outside Flink's pools. A checkpoint's %.0f files would take about %s."
             .formatted(
                 batches ? "in S3 batches" : "on " + threads + " threads of its own",

@@ -1,7 +1,7 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.size;
-import static io.stallpoint.collector.remedy.Words.time;
+import static io.stallpoint.collector.remedy.Quantities.size;
+import static io.stallpoint.collector.remedy.Quantities.time;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.remedy.StateFiles.Subtask;
@@ -13,24 +13,25 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Remedies for state that takes long to write. */
-final class UploadRules {
+final class UploadRemedies {
   private static final long MOST_TRANSFER_THREADS = 16;
 
   private static final long SMALL_STATE_BYTES = 1 << 20;
 
-  private UploadRules() {}
+  private UploadRemedies() {}
 
   static void prescribe(Prescription p) {
     switch (p.situation.reason()) {
       case "connection-pool" -> {
-        StorageRules.moreConnections(p, Stage.UPLOAD, p.setup.checkpointPlugin());
+        StorageRemedies.moreConnections(p, Stage.UPLOAD, p.setup.checkpointPlugin());
         FewerFiles.inline(p);
       }
       case "throttled" -> {
         FewerFiles.inline(p);
         double share =
-            StorageRules.shareWithout(p.recentTaskSpans(Stage.UPLOAD), StorageUse::getThrottledUs);
-        StorageRules.spreadPrefixes(p, p.replay.withShare("upload", share));
+            StorageRemedies.shareWithout(
+                p.recentTaskSpans(Stage.UPLOAD), StorageUse::getThrottledUs);
+        StorageRemedies.spreadPrefixes(p, p.model.withShare("upload", share));
       }
       case "state-size" -> {
         largeState(p);
@@ -75,22 +76,23 @@ final class UploadRules {
   private static void transferThreads(Prescription p) {
     long now = p.setup.transferThreads();
     long files = p.files.most(Subtask::files);
-    long wanted = Math.min(MOST_TRANSFER_THREADS, Words.roundUp((double) files));
+    long wanted = Math.min(MOST_TRANSFER_THREADS, Quantities.roundUp((double) files));
     if (!p.setup.onRocksDb() || !p.setup.settings().isOn(Keys.INCREMENTAL) || wanted <= now) {
       return;
     }
     Map<String, Object> config = new TreeMap<>(Map.of(Keys.TRANSFER_THREADS, wanted));
-    long writers = wanted * StorageRules.mostSubtasksInAProcess(p);
+    long writers = wanted * StorageRemedies.mostSubtasksInAProcess(p);
     p.setup
         .checkpointPlugin()
         .filter(plugin -> p.setup.connections(plugin) < writers)
         .ifPresent(
-            plugin -> config.put(p.setup.connectionsKey(plugin), Words.roundUp((double) writers)));
+            plugin ->
+                config.put(p.setup.connectionsKey(plugin), Quantities.roundUp((double) writers)));
     // Shared and private files go up in two batches, after the backend's own metadata.
     double share = (Math.ceil((double) files / wanted) + 2) / (Math.ceil((double) files / now) + 2);
     p.set(
         config,
-        p.replay.withShare("upload", share),
+        p.model.withShare("upload", share),
         "Upload RocksDB's files on %d threads instead of %d. One subtask writes up to %d."
             .formatted(wanted, now, files),
         "That many threads and requests for each keyed operator in each subtask. Needs a restart.");
@@ -100,8 +102,8 @@ final class UploadRules {
     int concurrent =
         (int)
             Math.min(
-                DeletionRules.MOST_CONCURRENT,
-                Math.ceil(1.1 * p.replay.meanDurationMs() / Math.max(1, p.job.getIntervalMs())));
+                DeletionRemedies.MOST_CONCURRENT,
+                Math.ceil(1.1 * p.model.meanDurationMs() / Math.max(1, p.job.getIntervalMs())));
     if (p.setup.atLeast(1, 20)) {
       p.wontHelp(
           "More concurrent checkpoints",
@@ -111,11 +113,11 @@ final class UploadRules {
         && concurrent > p.job.getMaxConcurrent()) {
       p.set(
           Map.of(Keys.MAX_CONCURRENT, concurrent),
-          p.replay.withMaxConcurrent(concurrent),
+          p.model.withMaxConcurrent(concurrent),
           "Let %d checkpoints overlap. Their uploads mostly wait for the store to answer."
               .formatted(concurrent),
           "Each checkpoint still takes %s, holds its snapshot in memory meanwhile, and adds requests. Needs a restart."
-              .formatted(time(p.replay.meanDurationMs())));
+              .formatted(time(p.model.meanDurationMs())));
     }
   }
 
@@ -125,7 +127,10 @@ final class UploadRules {
       incremental(p);
     }
     List<Long> sizes =
-        p.replay.cycles().stream().map(Cycle::persistedBytes).filter(bytes -> bytes > 0).toList();
+        p.model.checkpoints().stream()
+            .map(MeasuredCheckpoint::persistedBytes)
+            .filter(bytes -> bytes > 0)
+            .toList();
     boolean small = !sizes.isEmpty() && sizes.get(sizes.size() - 1) < SMALL_STATE_BYTES;
     if (small
         && !p.situation.stall().equals("upload")
@@ -159,8 +164,8 @@ final class UploadRules {
     String assumed =
         " The prediction assumes that the state is keyed and that little of it changes between checkpoints.";
     // What stays is a few rounds of small files.
-    double share = Math.min(1, 3 * latencyMs(p) / Math.max(1, p.replay.meanChargedMs("upload")));
-    Replay after = p.replay.withShare("upload", share);
+    double share = Math.min(1, 3 * latencyMs(p) / Math.max(1, p.model.meanChargedMs("upload")));
+    SchedulerModel after = p.model.withShare("upload", share);
     boolean mayBeKeyed =
         p.situation.pathToCulprit().stream()
             .flatMap(vertex -> vertex.getInputsList().stream())

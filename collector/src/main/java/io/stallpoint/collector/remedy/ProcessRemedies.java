@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.size;
+import static io.stallpoint.collector.remedy.Quantities.size;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.config.Settings;
@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Remedies for JVMs that stand still, checkpoints that fail, and slow recovery. */
-final class ProcessRules {
+final class ProcessRemedies {
   private static final String OUTSIDE = "Work outside Flink.";
   private static final int FEW_RETAINED = 3;
 
-  private ProcessRules() {}
+  private ProcessRemedies() {}
 
   static void pause(Prescription p) {
     if (p.situation.reason().equals("gc")) {
@@ -70,7 +70,7 @@ final class ProcessRules {
         if (p.job.getRetained() > FEW_RETAINED) {
           p.set(
               Map.of(Keys.RETAINED, FEW_RETAINED),
-              p.replay,
+              p.model,
               "Retain %d checkpoints instead of %d. Recovery loads every one, one after another."
                   .formatted(FEW_RETAINED, p.job.getRetained()),
               "Fewer points to go back to. Start a new job for it, or the whole surplus is deleted at once.");
@@ -87,14 +87,14 @@ final class ProcessRules {
                   .formatted(Keys.TRANSFER_THREADS, 2 * p.setup.transferThreads()),
               "No gain once the network is full. Needs a restart.");
         }
-        UploadRules.largeState(p);
+        UploadRemedies.largeState(p);
       }
       case "state-rebuild" -> {
         p.advise(
             "Shorten the restore of %s: look at its initializeState and open. With RocksDB, restoring from an incremental checkpoint or a native savepoint at the same parallelism spares rebuilding the state key by key."
                 .formatted(p.situation.blame().code()),
             "A change to the job, or to the way it is deployed.");
-        UploadRules.largeState(p);
+        UploadRemedies.largeState(p);
       }
       default ->
           p.advise(
@@ -107,7 +107,7 @@ final class ProcessRules {
     if (!p.setup.settings().isOn(Keys.LOCAL_RECOVERY)) {
       p.set(
           Map.of(Keys.LOCAL_RECOVERY, true),
-          p.replay,
+          p.model,
           "Keep a copy of keyed state on each TaskManager's disk, so that a task that restarts there downloads nothing.",
           "Local disk for the copy. It does not help a lost TaskManager or a rescale, and the prediction is for the time between restarts. Needs a restart.");
     }
@@ -131,7 +131,7 @@ final class ProcessRules {
                   p.key(Keys.RETAINED),
                   p.job.getRetained(),
                   p.key(Keys.INLINE_THRESHOLD),
-                  Words.kibibytes(p.setup.inlineThresholdBytes())),
+                  Quantities.kibibytes(p.setup.inlineThresholdBytes())),
           "Fewer points to go back to, or more files. Needs a restart.");
     } else if (p.setup.onHeap()) {
       p.advise(
@@ -167,17 +167,17 @@ final class ProcessRules {
               bytes ->
                   config.put(
                       key,
-                      Words.mebibytes(
+                      Quantities.mebibytes(
                           heapIsSet ? bytes + (factor - 1) * maxBytes : bytes * factor)));
     }
     if (heapIsSet || config.isEmpty()) {
       config.put(
           heapKey,
-          Words.mebibytes(settings.bytes(heapKey).orElse(maxBytes) + (factor - 1) * maxBytes));
+          Quantities.mebibytes(settings.bytes(heapKey).orElse(maxBytes) + (factor - 1) * maxBytes));
     }
     p.set(
         config,
-        p.replay.withShare("pause", 0),
+        p.model.withShare("pause", 0),
         "Give %s a heap of about %s. After a collection %s of its %s is still in use."
             .formatted(process(p), size(factor * maxBytes), size(liveBytes), size(maxBytes)),
         "More memory for each such process. The prediction assumes that the live data has stopped growing; a leak fills any heap. Needs a restart.");

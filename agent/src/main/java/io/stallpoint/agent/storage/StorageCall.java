@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An object may serve one call after another. A reader that took the time before it looked gets
  * an age of zero for a call that began since, so it never charges one call's time to another.
  */
-abstract class OpenCall implements StorageTally.Work {
+abstract class StorageCall implements StorageTally.Work {
   final RequestLog log;
 
   private volatile long startUs;
@@ -20,7 +20,7 @@ abstract class OpenCall implements StorageTally.Work {
   private volatile @Nullable Thread thread;
   private int slot = RequestLog.NO_SLOT;
 
-  OpenCall(RequestLog log) {
+  StorageCall(RequestLog log) {
     this.log = log;
   }
 

@@ -18,8 +18,8 @@ import org.slf4j.LoggerFactory;
  * Answers a failed request with a status and one sentence, and tells the operator about those that
  * lose or hold back data. Called by the server's threads.
  */
-final class Failures {
-  private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+final class ErrorResponses {
+  private static final Logger LOG = LoggerFactory.getLogger(ErrorResponses.class);
 
   /** A fleet repeats a failure hundreds of times a second. */
   private static final long LOG_PERIOD_NS = TimeUnit.MINUTES.toNanos(1);

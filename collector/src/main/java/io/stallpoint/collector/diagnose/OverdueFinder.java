@@ -24,21 +24,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a job's checkpointing is waiting for right now. This needs no episode, so it shows at once.
  */
-final class Waits {
+final class OverdueFinder {
   /** A wait shows after a quarter of the interval, and at the latest after this long. */
   private static final long SHOWN_AFTER_US = 5_000_000;
 
   private static final long RECENT_US = 3_000_000;
   private static final int MAX_LAGGARDS = 8;
 
-  private Waits() {}
+  private OverdueFinder() {}
 
-  static List<Waiting> of(Timeline timeline) {
+  static List<Overdue> of(Timeline timeline) {
     long shownAfterUs =
         timeline.intervalUs() == 0
             ? SHOWN_AFTER_US
             : Math.min(timeline.intervalUs() / 4, SHOWN_AFTER_US);
-    List<Waiting> waits = new ArrayList<>();
+    List<Overdue> waits = new ArrayList<>();
     for (Checkpoint checkpoint : timeline.checkpoints()) {
       if (checkpoint.status() == Checkpoint.Status.IN_PROGRESS
           && checkpoint.lengthUs() >= shownAfterUs) {
@@ -56,7 +56,7 @@ final class Waits {
                 + " late, and waits for "
                 + waitedFor.phrase()
                 + ".";
-        waits.add(new Waiting(summary, null, lateUs, null, null, List.of()));
+        waits.add(new Overdue(summary, null, lateUs, null, null, List.of()));
       }
     }
     return waits;
@@ -69,7 +69,7 @@ final class Waits {
     return Collections.max(charges, Comparator.comparingLong(recent::overlapUs));
   }
 
-  private static Waiting inProgress(Timeline timeline, Checkpoint checkpoint) {
+  private static Overdue inProgress(Timeline timeline, Checkpoint checkpoint) {
     Charge now = lately(checkpoint.path());
     String name =
         checkpoint.id() == 0
@@ -83,12 +83,12 @@ final class Waits {
             + now.waitedFor().phrase()
             + ".";
     if (checkpoint.id() == 0) {
-      return new Waiting(summary, null, checkpoint.lengthUs(), null, null, List.of());
+      return new Overdue(summary, null, checkpoint.lengthUs(), null, null, List.of());
     }
     Subtask origin = now.origin().subtask();
     List<Subtask> missing = checkpoint.progress().unacknowledged();
     boolean known = checkpoint.progress().knowsWhoIsMissing();
-    List<Waiting.Laggard> laggards =
+    List<Overdue.Laggard> laggards =
         Stream.concat(
                 Stream.ofNullable(origin).filter(missing::contains),
                 known ? missing.stream() : Stream.empty())
@@ -97,7 +97,7 @@ final class Waits {
             .map(subtask -> laggard(timeline, checkpoint, subtask))
             .toList();
     long expiresInUs = Math.max(0, checkpoint.job().getTimeoutMs() * 1000 - checkpoint.lengthUs());
-    return new Waiting(
+    return new Overdue(
         summary,
         checkpoint.id(),
         checkpoint.lengthUs(),
@@ -106,7 +106,7 @@ final class Waits {
         laggards);
   }
 
-  private static Waiting.Laggard laggard(
+  private static Overdue.Laggard laggard(
       Timeline timeline, Checkpoint checkpoint, Subtask subtask) {
     JobFacts facts = timeline.facts();
     long nowUs = timeline.range().endUs();
@@ -121,7 +121,7 @@ final class Waits {
     DominantStack stack =
         Blame.stackOf(
             new Case(timeline, recent, List.of(new Charge(recent, Wait.UNKNOWN, origin))));
-    return new Waiting.Laggard(
+    return new Overdue.Laggard(
         Blame.operator(checkpoint.progress().graph(), origin),
         subtask.index(),
         origin.process(),

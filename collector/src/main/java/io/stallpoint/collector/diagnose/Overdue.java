@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoint null while the trigger is held or refused
  * @param laggards the first few subtasks that have not acknowledged, the origin first
  */
-public record Waiting(
+public record Overdue(
     String summary,
     @Nullable Long checkpoint,
     long forUs,

@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Remedies for lag and for state. They do not act on the checkpoints' period, so predict none. */
-public final class WorkloadRules {
+public final class WorkloadRemedies {
   private static final String ROCKSDB = "state.backend.rocksdb.";
   private static final String CODE_CHANGE = "A change to the job.";
   private static final String RESTART = "Needs a restart of the TaskManagers.";
@@ -32,13 +32,13 @@ public final class WorkloadRules {
   private final Setup setup;
   private final List<Remedy> remedies = new ArrayList<>();
 
-  private WorkloadRules(Setup setup) {
+  private WorkloadRemedies(Setup setup) {
     this.setup = setup;
   }
 
   /** The bottleneck's first. */
   public static List<Remedy> forThroughput(Throughput throughput, Setup setup) {
-    var rules = new WorkloadRules(setup);
+    var rules = new WorkloadRemedies(setup);
     Limit limit = throughput.limit();
     Culprit bottleneck = throughput.bottleneck();
     if (limit != null && bottleneck != null) {
@@ -54,7 +54,7 @@ public final class WorkloadRules {
   }
 
   public static List<Remedy> forState(JobState state, Setup setup) {
-    var rules = new WorkloadRules(setup);
+    var rules = new WorkloadRemedies(setup);
     names(state, operator -> operator.multipliesBy() != null).ifPresent(rules::unionState);
     names(state, OperatorState::growing).ifPresent(rules::growth);
     names(state, OperatorState::skewed).ifPresent(rules::skew);
@@ -165,7 +165,7 @@ public final class WorkloadRules {
               .formatted(
                   quoted(sink.operator()),
                   Math.round(perSubtask),
-                  Words.size(sink.meanFileBytes())),
+                  Quantities.size(sink.meanFileBytes())),
           CODE_CHANGE + " Files that roll later become visible later.");
     } else {
       advise(

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Relief's share of one file system: a few of its connections, and a part of its request rate. Any
  * of relief's threads may call it.
  */
-final class Store {
+final class DeleteChannel {
   /** S3 counts each key of a batch against the 3,500 writes a second that a prefix is good for. */
   private static final long KEYS_PER_SECOND = 2_500;
 
@@ -38,7 +38,7 @@ final class Store {
   private volatile long restUntilNanos = System.nanoTime();
 
   /** Only S3 is {@code paced}. */
-  Store(@Nullable Bucket bucket, boolean paced) {
+  DeleteChannel(@Nullable Bucket bucket, boolean paced) {
     this.bucket = bucket;
     this.paced = paced;
     workers =

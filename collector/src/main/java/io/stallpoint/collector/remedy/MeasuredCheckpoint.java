@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param chargedMs its critical path by stall kind
  * @param table what each subtask reported; null if that is no longer kept
  */
-record Cycle(
+record MeasuredCheckpoint(
     long id,
     boolean completed,
     long durationMs,
@@ -27,36 +27,37 @@ record Cycle(
   private static final int LATEST = 20;
 
   /** The latest checkpoints of the episode: the completed ones, if there are any. */
-  static List<Cycle> measure(Situation situation) {
+  static List<MeasuredCheckpoint> measure(Situation situation) {
     Map<Long, AckTable> acks = new HashMap<>();
     for (AckTable of : situation.runs().flatMap(run -> run.acks().stream()).toList()) {
       if (of.job().equals(situation.job().getId())) {
         acks.put(of.checkpoint(), of);
       }
     }
-    List<Cycle> all = new ArrayList<>();
-    List<Cycle> recent = new ArrayList<>();
+    List<MeasuredCheckpoint> all = new ArrayList<>();
+    List<MeasuredCheckpoint> recent = new ArrayList<>();
     for (Span span : situation.coordinatorSpans(Stage.CHECKPOINT)) {
       long id = span.getCheckpoint();
       boolean orphaned = span.getEndUs() == 0 && span.getStartUs() < situation.job().getSeenAtUs();
       if (id > 0 && !orphaned && !span.getTrigger().getSavepoint()) {
-        var cycle =
-            new Cycle(
+        var checkpoint =
+            new MeasuredCheckpoint(
                 id,
                 span.getEndUs() > 0 && !span.hasFailure(),
                 situation.lengthMs(span),
                 situation.chargedMs().getOrDefault(id, Map.of()),
                 acks.get(id));
-        all.add(cycle);
+        all.add(checkpoint);
         if (situation.isRecent(span)) {
-          recent.add(cycle);
+          recent.add(checkpoint);
         }
       }
     }
     // While a trigger is held the episode may have no checkpoint of its own.
-    List<Cycle> candidates = recent.isEmpty() ? all : recent;
-    List<Cycle> completed = candidates.stream().filter(Cycle::completed).toList();
-    List<Cycle> chosen = completed.isEmpty() ? candidates : completed;
+    List<MeasuredCheckpoint> candidates = recent.isEmpty() ? all : recent;
+    List<MeasuredCheckpoint> completed =
+        candidates.stream().filter(MeasuredCheckpoint::completed).toList();
+    List<MeasuredCheckpoint> chosen = completed.isEmpty() ? candidates : completed;
     return List.copyOf(chosen.subList(Math.max(0, chosen.size() - LATEST), chosen.size()));
   }
 

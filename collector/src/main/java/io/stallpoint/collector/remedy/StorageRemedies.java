@@ -16,11 +16,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Remedies for an S3 client that waits for connections or is throttled. */
-final class StorageRules {
+final class StorageRemedies {
   /** S3 promises 3,500 writes a second for each prefix. A job far below that is not the cause. */
   private static final long HEAVY_REQUESTS = 1_000;
 
-  private StorageRules() {}
+  private StorageRemedies() {}
 
   /** The share of the spans' storage time that is left without one kind of wait. */
   static double shareWithout(Stream<Span> spans, ToLongFunction<StorageUse> waitUs) {
@@ -46,11 +46,12 @@ final class StorageRules {
     long writers = mostSubtasksInAProcess(p) * perSubtask;
     // Twice the writers leaves room for parts of large files, and for the sinks.
     long wanted =
-        Math.max(plugin.get().defaultConnections(), Words.roundUp(2.0 * Math.max(now, writers)));
+        Math.max(
+            plugin.get().defaultConnections(), Quantities.roundUp(2.0 * Math.max(now, writers)));
     double share = shareWithout(p.slowestTaskSpans(stage), StorageUse::getPoolWaitUs);
     p.set(
         Map.of(p.setup.connectionsKey(plugin.get()), wanted),
-        p.replay.withShare(p.situation.stall(), share),
+        p.model.withShare(p.situation.stall(), share),
         "Give the %s plugin %d connections instead of %d. Up to %d writers in one TaskManager share them, and the slowest waits for one %.0f%% of the time."
             .formatted(plugin.get().title(), wanted, now, writers, 100 * (1 - share)),
         "More sockets, and more requests at the store at once. Needs a restart of the TaskManagers.");
@@ -63,7 +64,7 @@ final class StorageRules {
   }
 
   /** Entropy, for checkpoints that are throttled. */
-  static void spreadPrefixes(Prescription p, Replay unthrottled) {
+  static void spreadPrefixes(Prescription p, SchedulerModel unthrottled) {
     Settings settings = p.setup.settings();
     Optional<String> directory = settings.text(Keys.DIRECTORY);
     Optional<String> marker = settings.text(Keys.ENTROPY_KEY);

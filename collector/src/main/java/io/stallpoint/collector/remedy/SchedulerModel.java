@@ -8,11 +8,11 @@ import java.util.function.ToDoubleFunction;
  * Plays measured checkpoints through the gates of Flink's scheduler. Each {@code with} method
  * changes one thing, and {@link #periodMs} tells what comes of it.
  *
- * @param durationMs of each cycle, without its wait behind deletes, which the replay works out
+ * @param durationMs of each checkpoint, without its wait behind deletes, which the model works out
  */
-record Replay(
-    List<Cycle> cycles,
-    ToDoubleFunction<Cycle> durationMs,
+record SchedulerModel(
+    List<MeasuredCheckpoint> checkpoints,
+    ToDoubleFunction<MeasuredCheckpoint> durationMs,
     Deletes deletes,
     long intervalMs,
     long minPauseMs,
@@ -21,10 +21,10 @@ record Replay(
   /** A multiple of every short pattern of gaps, and long enough for any backlog to settle. */
   private static final int ROUNDS = 840;
 
-  static Replay of(Job job, List<Cycle> cycles, Deletes deletes) {
-    return new Replay(
-        cycles,
-        cycle -> cycle.durationMs() - cycle.charged("deletion"),
+  static SchedulerModel of(Job job, List<MeasuredCheckpoint> checkpoints, Deletes deletes) {
+    return new SchedulerModel(
+        checkpoints,
+        checkpoint -> checkpoint.durationMs() - checkpoint.charged("deletion"),
         deletes,
         job.getIntervalMs(),
         job.getMinPauseMs(),
@@ -32,44 +32,50 @@ record Replay(
   }
 
   /** If a stall took only a share of the time that it did. */
-  Replay withShare(String stall, double share) {
+  SchedulerModel withShare(String stall, double share) {
     return withDuration(
-        cycle ->
+        checkpoint ->
             Math.max(
                 0,
-                durationMs.applyAsDouble(cycle) - (cycle.durationMs() - cycle.with(stall, share))));
+                durationMs.applyAsDouble(checkpoint)
+                    - (checkpoint.durationMs() - checkpoint.with(stall, share))));
   }
 
-  Replay withExtraMs(double extraMs) {
-    return withDuration(cycle -> durationMs.applyAsDouble(cycle) + extraMs);
+  SchedulerModel withExtraMs(double extraMs) {
+    return withDuration(checkpoint -> durationMs.applyAsDouble(checkpoint) + extraMs);
   }
 
-  Replay withDeletes(Deletes changed) {
-    return new Replay(cycles, durationMs, changed, intervalMs, minPauseMs, maxConcurrent);
+  SchedulerModel withDeletes(Deletes changed) {
+    return new SchedulerModel(
+        checkpoints, durationMs, changed, intervalMs, minPauseMs, maxConcurrent);
   }
 
-  Replay withInterval(long changedMs) {
-    return new Replay(cycles, durationMs, deletes, changedMs, minPauseMs, maxConcurrent);
+  SchedulerModel withInterval(long changedMs) {
+    return new SchedulerModel(
+        checkpoints, durationMs, deletes, changedMs, minPauseMs, maxConcurrent);
   }
 
-  Replay withMaxConcurrent(int changed) {
-    return new Replay(cycles, durationMs, deletes, intervalMs, minPauseMs, changed);
+  SchedulerModel withMaxConcurrent(int changed) {
+    return new SchedulerModel(checkpoints, durationMs, deletes, intervalMs, minPauseMs, changed);
   }
 
   double meanDurationMs() {
-    return cycles.stream().mapToDouble(durationMs).average().orElse(0);
+    return checkpoints.stream().mapToDouble(durationMs).average().orElse(0);
   }
 
   double meanChargedMs(String stall) {
-    return cycles.stream().mapToLong(cycle -> cycle.charged(stall)).average().orElse(0);
+    return checkpoints.stream()
+        .mapToLong(checkpoint -> checkpoint.charged(stall))
+        .average()
+        .orElse(0);
   }
 
   /** The mean time between completed checkpoints, once the job has settled. */
   long periodMs() {
-    if (cycles.isEmpty()) {
+    if (checkpoints.isEmpty()) {
       return intervalMs;
     }
-    double[] durationsMs = cycles.stream().mapToDouble(durationMs).toArray();
+    double[] durationsMs = checkpoints.stream().mapToDouble(durationMs).toArray();
     double[] completedAt = new double[2 * ROUNDS + 1];
     double[] cleanedAt = new double[completedAt.length];
     double dueAt = 0;
@@ -105,7 +111,7 @@ record Replay(
     return periodMs < 1.01 * intervalMs ? intervalMs : Math.round(periodMs);
   }
 
-  private Replay withDuration(ToDoubleFunction<Cycle> changed) {
-    return new Replay(cycles, changed, deletes, intervalMs, minPauseMs, maxConcurrent);
+  private SchedulerModel withDuration(ToDoubleFunction<MeasuredCheckpoint> changed) {
+    return new SchedulerModel(checkpoints, changed, deletes, intervalMs, minPauseMs, maxConcurrent);
   }
 }

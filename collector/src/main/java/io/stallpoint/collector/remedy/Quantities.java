@@ -3,8 +3,8 @@ package io.stallpoint.collector.remedy;
 import io.stallpoint.collector.words.Units;
 
 /** Spells quantities for people and for Flink. */
-final class Words {
-  private Words() {}
+final class Quantities {
+  private Quantities() {}
 
   static String time(Number ms) {
     return Units.duration(Math.round(ms.doubleValue()));

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.time;
+import static io.stallpoint.collector.remedy.Quantities.time;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.wire.Stage;
@@ -9,18 +9,18 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Remedies for cleanup that holds triggers or fills a pool. */
-final class DeletionRules {
+final class DeletionRemedies {
   /** Beyond this, threads add more throttling than speed. */
   private static final long MOST_THREADS = 256;
 
   /** Beyond this, a spell of slow checkpoints would pile up too many at once. */
   static final int MOST_CONCURRENT = 8;
 
-  private DeletionRules() {}
+  private DeletionRemedies() {}
 
   static void prescribe(Prescription p) {
     boolean throttled = p.situation.reason().equals("throttled");
-    boolean relieved = ReliefRules.isAtWork(p.situation);
+    boolean relieved = ReliefRemedies.isAtWork(p.situation);
     if (relieved) {
       p.wontHelp("More threads for cleanup", "Relief makes the deletes, outside Flink's pools.");
     } else if (throttled) {
@@ -30,24 +30,24 @@ final class DeletionRules {
     } else {
       moreThreads(p);
     }
-    if (!relieved || ReliefRules.paysForEachFile(p)) {
+    if (!relieved || ReliefRemedies.paysForEachFile(p)) {
       FewerFiles.inline(p);
       FewerFiles.merge(p);
     }
     if (throttled) {
       double share =
-          StorageRules.shareWithout(
+          StorageRemedies.shareWithout(
               p.situation.coordinatorSpans(Stage.DISCARD).stream().filter(p.situation::isRecent),
               StorageUse::getThrottledUs);
-      StorageRules.spreadPrefixes(
-          p, p.replay.withDeletes(p.deletes.withFileMs(share * p.deletes.fileMs())));
+      StorageRemedies.spreadPrefixes(
+          p, p.model.withDeletes(p.deletes.withFileMs(share * p.deletes.fileMs())));
     } else if (!p.deletes.parallel()) {
       overlapDiscards(p);
     }
     // After the settings, so that one which does as well is preferred to an agent that acts.
     // S3 counts each key of a batch, so batches are no way around throttling.
     if (!throttled) {
-      ReliefRules.offer(p);
+      ReliefRemedies.offer(p);
     }
     if (!relieved && !p.setup.atLeast(1, 19)) {
       upgrade(p);
@@ -95,7 +95,7 @@ final class DeletionRules {
         .ifPresent(plugin -> config.put(p.setup.connectionsKey(plugin), 2 * requests));
     p.set(
         config,
-        p.replay.withDeletes(deletes.withThreads(threads, ackThreads)),
+        p.model.withDeletes(deletes.withThreads(threads, ackThreads)),
         "Delete files in parallel, on up to %d threads. There are %.0f files to delete for each checkpoint, at %s each."
             .formatted(
                 Math.max(threads, ackThreads),
@@ -108,7 +108,7 @@ final class DeletionRules {
   private static long threadsFor(Prescription p, double tasks) {
     double rounds =
         Math.max(1, Math.floor(p.job.getIntervalMs() / 4.0 / Math.max(1, p.deletes.fileMs())));
-    return Math.min(MOST_THREADS, Words.roundUp(tasks / rounds));
+    return Math.min(MOST_THREADS, Quantities.roundUp(tasks / rounds));
   }
 
   /** The gate lets one discard more than the number of concurrent checkpoints run at once. */
@@ -119,7 +119,7 @@ final class DeletionRules {
           "It would let more discards overlap, but Flink rejects it while checkpoints are unaligned.");
       return;
     }
-    double cycleMs = p.deletes.discardMs() + p.replay.meanDurationMs();
+    double cycleMs = p.deletes.discardMs() + p.model.meanDurationMs();
     int concurrent =
         (int) Math.min(MOST_CONCURRENT, Math.ceil(cycleMs / Math.max(1, p.job.getIntervalMs())));
     if (concurrent <= p.job.getMaxConcurrent()) {
@@ -127,13 +127,13 @@ final class DeletionRules {
     }
     Map<String, Object> config = new TreeMap<>(Map.of(Keys.MAX_CONCURRENT, concurrent));
     // Each discard holds a thread throughout, and the pool has other work too.
-    long threads = Math.max(p.deletes.threads(), Words.roundUp(concurrent + 4));
+    long threads = Math.max(p.deletes.threads(), Quantities.roundUp(concurrent + 4));
     if (threads > p.deletes.threads()) {
       config.put(p.deletes.poolKey(), threads);
     }
     p.set(
         config,
-        p.replay
+        p.model
             .withMaxConcurrent(concurrent)
             .withDeletes(p.deletes.withThreads(threads, p.deletes.ackThreads())),
         "Let %d discards of %s each overlap instead of %d. Flink holds triggers only while more checkpoints await cleanup than may run concurrently."
@@ -144,8 +144,8 @@ final class DeletionRules {
 
   private static void upgrade(Prescription p) {
     long threads = Math.max(p.deletes.threads(), threadsFor(p, p.deletes.files()));
-    Replay after =
-        p.replay.withDeletes(p.deletes.inParallel().withThreads(threads, p.deletes.ackThreads()));
+    SchedulerModel after =
+        p.model.withDeletes(p.deletes.inParallel().withThreads(threads, p.deletes.ackThreads()));
     p.advise(
         "Move to Flink 1.19 or later, which deletes a checkpoint's files in parallel. With %s: %d, a checkpoint would complete every %s."
             .formatted(p.deletes.poolKey(), threads, time(after.periodMs())),

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * Recognises the file systems whose delete is known to be nothing but a DeleteObject. It goes by
  * exact class names, since a subclass or another wrapper may do more. Any thread may call it.
  */
-final class Stores {
-  private static final int MAX_STORES = 16;
+final class DeleteChannels {
+  private static final int MAX_CHANNELS = 16;
   private static final String CORE = "org.apache.flink.core.fs.";
 
-  private final IdentityHashMap<FileSystem, Store> known = new IdentityHashMap<>();
-  private final Store others = new Store(null, true);
+  private final IdentityHashMap<FileSystem, DeleteChannel> known = new IdentityHashMap<>();
+  private final DeleteChannel others = new DeleteChannel(null, true);
 
-  Store of(URI file) {
+  DeleteChannel of(URI file) {
     try {
       return of(FileSystem.get(file), String.valueOf(file.getScheme()).startsWith("s3"));
     } catch (IOException | RuntimeException | LinkageError e) {
@@ -26,11 +26,12 @@ final class Stores {
     }
   }
 
-  private synchronized Store of(FileSystem fileSystem, boolean s3) {
-    if (known.size() >= MAX_STORES) {
+  private synchronized DeleteChannel of(FileSystem fileSystem, boolean s3) {
+    if (known.size() >= MAX_CHANNELS) {
       return known.getOrDefault(fileSystem, others);
     }
-    return known.computeIfAbsent(fileSystem, unused -> new Store(bucketOrNull(fileSystem), s3));
+    return known.computeIfAbsent(
+        fileSystem, unused -> new DeleteChannel(bucketOrNull(fileSystem), s3));
   }
 
   private static @Nullable Bucket bucketOrNull(FileSystem fileSystem) {

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.time;
+import static io.stallpoint.collector.remedy.Quantities.time;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.wire.Input;
@@ -12,14 +12,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Remedies for barriers that arrive or are read late. */
-final class AlignmentRules {
+final class AlignmentRemedies {
   private static final long SMALL_SEGMENT_BYTES = 4 << 10;
   private static final long DEFAULT_SEGMENT_BYTES = 32 << 10;
 
   /** Debloating shrinks a buffer no further than this. */
   private static final double SMALLEST_BUFFER_BYTES = 256;
 
-  private AlignmentRules() {}
+  private AlignmentRemedies() {}
 
   static void prescribe(Prescription p) {
     String code = p.situation.blame().code();
@@ -93,12 +93,12 @@ final class AlignmentRules {
     }
     p.set(
         config,
-        p.replay
+        p.model
             .withShare("alignment", 0)
-            .withExtraMs(UploadRules.latencyMs(p))
+            .withExtraMs(UploadRemedies.latencyMs(p))
             .withMaxConcurrent(1),
         "Let barriers overtake queued records. They now wait %s behind them."
-            .formatted(time(p.replay.meanChargedMs("alignment"))),
+            .formatted(time(p.model.meanChargedMs("alignment"))),
         "The queued records become part of each checkpoint, and the backpressure stays. Savepoints and broadcast connections stay aligned. Needs a restart.");
   }
 
@@ -117,11 +117,11 @@ final class AlignmentRules {
     double share =
         Math.max(
             SMALLEST_BUFFER_BYTES / segmentBytes(p),
-            (double) queues * targetMs / Math.max(1, p.replay.meanChargedMs("alignment")));
+            (double) queues * targetMs / Math.max(1, p.model.meanChargedMs("alignment")));
     if (share < 1) {
       p.set(
           Map.of(Keys.DEBLOAT, true, Keys.DEBLOAT_TARGET, targetMs + "ms"),
-          p.replay.withShare("alignment", share),
+          p.model.withShare("alignment", share),
           "Shrink network buffers until each task's input holds about %s of work, so that barriers queue behind less."
               .formatted(time(targetMs)),
           "Smaller buffers can cost throughput, and the backpressure stays. Needs a restart of the TaskManagers.");

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.remedy;
 
-import static io.stallpoint.collector.remedy.Words.size;
+import static io.stallpoint.collector.remedy.Quantities.size;
 
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.wire.Span;
@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Remedies for the JobManager's own steps. */
-final class CoordinationRules {
+final class CoordinationRemedies {
   private static final String OUTSIDE = "Work outside Flink.";
   private static final long DEFAULT_INLINE_BYTES = 20 << 10;
 
-  private CoordinationRules() {}
+  private CoordinationRemedies() {}
 
   static void prescribe(Prescription p) {
     String code = p.situation.blame().code();
@@ -65,13 +65,13 @@ final class CoordinationRules {
           Math.min(1, (double) Math.max(subtasks, write.getCount()) * DEFAULT_INLINE_BYTES / bytes);
       // Each subtask then writes its own part, at the rate that the JobManager gets.
       double largestPart =
-          p.replay.cycles().stream()
-              .flatMapToLong(Cycle::perSubtaskBytes)
+          p.model.checkpoints().stream()
+              .flatMapToLong(MeasuredCheckpoint::perSubtaskBytes)
               .max()
               .orElse(bytes / Math.max(1, subtasks));
       p.set(
-          Map.of(Keys.INLINE_THRESHOLD, Words.kibibytes(DEFAULT_INLINE_BYTES)),
-          p.replay
+          Map.of(Keys.INLINE_THRESHOLD, Quantities.kibibytes(DEFAULT_INLINE_BYTES)),
+          p.model
               .withShare("coordination", share)
               .withExtraMs(p.situation.lengthMs(write) * largestPart / bytes),
           "Let subtasks write their own state, side by side. The JobManager now writes %s of metadata alone."
@@ -96,15 +96,15 @@ final class CoordinationRules {
       return;
     }
     p.set(
-        Map.of(Keys.FRAME_SIZE, Words.roundUp(2.0 * ackBytes) + "b"),
-        p.replay.withShare("coordination", 0),
+        Map.of(Keys.FRAME_SIZE, Quantities.roundUp(2.0 * ackBytes) + "b"),
+        p.model.withShare("coordination", 0),
         "Raise the RPC frame on all processes. An acknowledgement of %s does not fit into %s and is dropped."
             .formatted(size(ackBytes), size(p.setup.frameBytes())),
         "The JobManager holds these messages in memory, all subtasks' at once. Needs a restart of every process.");
     p.advise(
         "Shrink the acknowledgement by lowering %s, now %s."
             .formatted(
-                p.key(Keys.INLINE_THRESHOLD), Words.kibibytes(p.setup.inlineThresholdBytes())),
+                p.key(Keys.INLINE_THRESHOLD), Quantities.kibibytes(p.setup.inlineThresholdBytes())),
         "What is no longer inlined becomes files to write and delete. Needs a restart.");
   }
 

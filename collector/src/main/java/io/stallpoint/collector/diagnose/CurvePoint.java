@@ -1,4 +1,4 @@
 package io.stallpoint.collector.diagnose;
 
 /** One point of a curve. */
-public record Level(long atMs, long value) {}
+public record CurvePoint(long atMs, long value) {}
