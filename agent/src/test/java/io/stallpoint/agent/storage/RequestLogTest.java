@@ -67,7 +67,7 @@ class RequestLogTest {
 
   @Test
   void threadsThatShareSpareCallsChargeOnlyTheirOwnSpans() {
-    int callsEach = 500;
+    long callsEach = 2_000;
     // More than there are lanes of spare calls.
     List<StorageTally> tallies = Stream.generate(StorageTally::new).limit(300).toList();
     Phaser start = new Phaser(tallies.size());
@@ -81,7 +81,6 @@ class RequestLogTest {
                           start.arriveAndAwaitAdvance();
                           for (int i = 0; i < callsEach; i++) {
                             throttledOnce("PutObject");
-                            Thread.yield();
                           }
                         },
                         job -> new Thread(job).start()))

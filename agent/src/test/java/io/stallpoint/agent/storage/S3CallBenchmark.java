@@ -95,5 +95,8 @@ public class S3CallBenchmark {
                 result.getPrimaryResult().getScoreError(),
                 result.getPrimaryResult().getScore() / clockNanos,
                 result.getSecondaryResults().get("gc.alloc.rate.norm").getScore()));
+    RunResult call = results.get("blockingCall");
+    assertThat(call.getPrimaryResult().getScore() / clockNanos).isLessThanOrEqualTo(8);
+    assertThat(call.getSecondaryResults().get("gc.alloc.rate.norm").getScore()).isLessThan(1);
   }
 }

@@ -29,6 +29,7 @@ class BytesBenchmark {
       long bytes = lab.bytesSent() - before;
 
       System.out.printf("A TaskManager sent %d bytes a second%n", bytes / SECONDS);
+      assertThat(bytes / SECONDS).isBetween(1L, 1000L);
       assertThat(lab.cluster.rest().checkpoints(job)).hasSizeGreaterThanOrEqualTo(5);
       assertThat(lab.collector.report().path("requests")).isNotEmpty();
     }

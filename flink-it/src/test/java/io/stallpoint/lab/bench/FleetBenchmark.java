@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.stallpoint.lab.cluster.Folder;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,7 @@ class FleetBenchmark {
     fleet.until(nowUs + 10 * PAST_US, 170 * SECOND_US, 20 * SECOND_US);
 
     JsonNode report;
+    List<Figures> reportSeconds = new ArrayList<>();
     try (OneCoreCollector collector = collector("slow-subtask");
         Traffic traffic = new Traffic(fleet.agents(), collector.url)) {
       traffic.catchUp();
@@ -42,12 +44,13 @@ class FleetBenchmark {
           traffic.during(
               new FutureTask<>(
                   () -> {
-                    System.out.println(
-                        "Seconds for its first 10 reports: " + collector.timeReports(10, PAUSE));
-                    System.out.println("And for the next 15: " + collector.timeReports(15, PAUSE));
+                    reportSeconds.add(collector.timeReports(10, PAUSE));
+                    reportSeconds.add(collector.timeReports(15, PAUSE));
                     return collector.report();
                   }));
-      System.out.println(traffic);
+      System.out.println("Seconds for its first 10 reports, and the next 15: " + reportSeconds);
+      System.out.printf("%s, and %d ms behind at the end%n", traffic, traffic.backlogUs() / 1000);
+      assertThat(traffic.backlogUs()).isLessThan(PAUSE.toMillis() * 1000);
     }
 
     JsonNode verdict = report.at("/jobs/0/verdict");
@@ -56,6 +59,7 @@ class FleetBenchmark {
     assertThat(verdict.at("/culprit/process").asText())
         .isEqualTo(Fleet.process(fleet.taskManagerOf(fleet.slowSubtask)));
     assertNoGaps(report);
+    assertThat(reportSeconds.get(1).median()).isLessThanOrEqualTo(1);
   }
 
   @Test

@@ -49,6 +49,8 @@ class JobManagerBenchmark {
         "To Flink's %s ns for an acknowledgement the agent adds %s ns, or %s times the clock%n",
         bareNanos, addedNanos, addedClocks);
     System.out.printf("It adds %s MB of heap%n", addedMegabytes);
+    assertThat(addedClocks.median()).isLessThanOrEqualTo(40);
+    assertThat(addedMegabytes.median()).isLessThanOrEqualTo(64);
   }
 
   private static long arrivals(Acks acks) {

@@ -29,6 +29,12 @@ class StartupBenchmark {
 
   private record Cost(double seconds, double residentMegabytes, double heapMegabytes) {}
 
+  private record Added(double ours, double theirs) {
+    double share() {
+      return ours / theirs;
+    }
+  }
+
   @Test
   void addsAFractionOfWhatOpenTelemetryAdds() throws Exception {
     Map<Agent, Cost[]> costs = new EnumMap<>(Agent.class);
@@ -46,12 +52,15 @@ class StartupBenchmark {
       }
       assertThat(collector.report().path("jobs")).hasSize(ROUNDS + 1);
     }
-    print("Seconds to the first checkpoint", costs, Cost::seconds);
-    print("Resident MB of both processes", costs, Cost::residentMegabytes);
-    print("Live heap MB of the TaskManager", costs, Cost::heapMegabytes);
+    Added time = added("Seconds to the first checkpoint", costs, Cost::seconds);
+    Added resident = added("Resident MB of both processes", costs, Cost::residentMegabytes);
+    Added heap = added("Live heap MB of the TaskManager", costs, Cost::heapMegabytes);
+    assertThat(time.share()).isLessThanOrEqualTo(1.0 / 5);
+    assertThat(resident.share()).isLessThanOrEqualTo(1.0 / 3);
+    assertThat(heap.ours()).isLessThanOrEqualTo(16);
   }
 
-  private static void print(String what, Map<Agent, Cost[]> costs, ToDoubleFunction<Cost> figure) {
+  private static Added added(String what, Map<Agent, Cost[]> costs, ToDoubleFunction<Cost> figure) {
     Map<Agent, Figures> figures = new EnumMap<>(Agent.class);
     costs.forEach(
         (agent, rounds) -> {
@@ -60,12 +69,13 @@ class StartupBenchmark {
           }
         });
     double without = figures.get(Agent.NONE).median();
+    Added added =
+        new Added(
+            figures.get(Agent.STALLPOINT).median() - without,
+            figures.get(Agent.OPENTELEMETRY).median() - without);
     System.out.printf(
-        "%s: %s. Stallpoint adds %.2f of what OpenTelemetry does%n",
-        what,
-        figures,
-        (figures.get(Agent.STALLPOINT).median() - without)
-            / (figures.get(Agent.OPENTELEMETRY).median() - without));
+        "%s: %s. Stallpoint adds %.2f of what OpenTelemetry does%n", what, figures, added.share());
+    return added;
   }
 
   private static Cost start(Agent agent, S3Server s3, Collector collector) throws Exception {

@@ -33,6 +33,8 @@ class ThroughputBenchmark {
     System.out.printf(
         "Throughput in percent of that without the agent: %s; mean %.1f ± %.1f at 95%% confidence%n",
         percent, percent.mean(), percent.margin95());
+    assertThat(percent.mean()).isGreaterThanOrEqualTo(99);
+    assertThat(percent.mean() - percent.margin95()).isGreaterThan(97);
   }
 
   private static double ratio(String watched, String bare) throws Exception {

@@ -50,8 +50,13 @@ final class Traffic implements AutoCloseable {
     return startUs + second * SECOND_US;
   }
 
+  /** How much the agents would have waiting in their buffers. */
+  long backlogUs() {
+    return nowUs() - sentUntilUs();
+  }
+
   void catchUp() throws InterruptedException, ExecutionException {
-    while (nowUs() - sentUntilUs() > 2 * SECOND_US) {
+    while (backlogUs() > 2 * SECOND_US) {
       sendUntil(nowUs() - SECOND_US);
     }
   }
