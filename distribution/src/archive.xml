@@ -33,8 +33,9 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
-        <include>LICENSE</include>
         <include>docs/**</include>
+        <include>monitoring/**</include>
+        <include>wire/src/main/proto/**</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -27,6 +27,7 @@ class ArchiveIT {
     Path home = unpackInto(folder.resolve("my tools"));
     assertThat(home.resolve("Dockerfile")).exists();
     assertThat(home.resolve("kubernetes.yaml")).exists();
+    assertThat(home.resolve("monitoring")).isNotEmptyDirectory();
     Path link = folder.resolve("link");
     Files.createSymbolicLink(link, folder.relativize(home.resolve("bin/stallpoint")));
     assertThat(succeed(command(link, "--help"))).contains("serve", "report", "import");
