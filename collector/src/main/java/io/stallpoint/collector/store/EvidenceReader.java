@@ -98,12 +98,14 @@ final class EvidenceReader {
   private Evidence evidence(long wantedFromUs, long untilUs, long sealedUntilUs) {
     long fromUs = Math.max(0, wantedFromUs);
     Map<Long, RunReader> readers = new HashMap<>();
+    SharedContexts contexts = new SharedContexts();
     for (Run run : runs(fromUs, sealedUntilUs)) {
       ClockOffset offset = offsetAsOf(run, sealedUntilUs);
       readers.put(
           run.id(),
           new RunReader(
               handle,
+              contexts,
               run.id(),
               run.incarnation(),
               offset,

@@ -52,6 +52,7 @@ final class RunReader {
 
   RunReader(
       Handle handle,
+      SharedContexts contexts,
       long run,
       long incarnation,
       ClockOffset offset,
@@ -65,7 +66,7 @@ final class RunReader {
     this.clockMeasured = clockMeasured;
     this.fromUs = fromUs - offset.us();
     this.untilUs = untilUs - offset.us();
-    context = latest("contexts", Context.parser()).stream().findAny();
+    context = latest("contexts", Context.parser()).stream().findAny().map(contexts::share);
   }
 
   long fromUs() {

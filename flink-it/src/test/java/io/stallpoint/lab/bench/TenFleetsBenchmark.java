@@ -48,7 +48,7 @@ class TenFleetsBenchmark {
 
       double cpuSeconds = feed(collector, 0, fleets, startUs);
       collector.timeReports(2, Duration.ZERO);
-      double reportSeconds = collector.timeReports(5, Duration.ZERO).median();
+      double reportSeconds = collector.timeReports(11, Duration.ZERO).median();
       assertThat(collector.report().path("processes"))
           .hasSize(fleets * (FleetBenchmark.TASK_MANAGERS + 1));
       double residentMegabytes = Memory.resident(collector.pid());
