@@ -9,7 +9,6 @@ import io.stallpoint.agent.record.StorageTally;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Requests;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -40,7 +39,7 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   private final AtomicReferenceArray<@Nullable StorageCall> inFlight =
       new AtomicReferenceArray<>(MAX_IN_FLIGHT);
   private final Health health;
-  private @Nullable ByteBuffer scratch;
+  private Latencies.@Nullable Scratch scratch;
 
   RequestLog(Health health) {
     this.health = health;
@@ -126,7 +125,7 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
 
   private Requests.Builder drain(Series of) {
     if (scratch == null) {
-      scratch = Series.newScratch();
+      scratch = new Latencies.Scratch();
     }
     return of.drain(scratch);
   }

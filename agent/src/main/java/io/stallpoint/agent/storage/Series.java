@@ -1,24 +1,17 @@
 package io.stallpoint.agent.storage;
 
-import com.google.protobuf.ByteString;
 import io.stallpoint.agent.storage.Counters.Count;
 import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Transit;
-import java.nio.ByteBuffer;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
-import org.HdrHistogram.Histogram;
-import org.HdrHistogram.Recorder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The requests of one operation and purpose. Any thread may record, which neither locks nor
  * allocates; only the shipper's thread drains.
  */
 final class Series {
-  private static final long LONGEST_US = TimeUnit.HOURS.toMicros(1);
   private static final int STATUSES = 600;
 
   final Counters counters = new Counters();
@@ -28,10 +21,7 @@ final class Series {
   private final AtomicLong quickestConnectUs = new AtomicLong(Long.MAX_VALUE);
   private final AtomicLong quickestAnswerUs = new AtomicLong(Long.MAX_VALUE);
   private final AtomicLongArray statuses = new AtomicLongArray(STATUSES);
-  // With a fixed range, a recorder's writers never resize it and so never lock.
-  private final Recorder latency = new Recorder(1, LONGEST_US, 2);
-  private volatile boolean latencyRecorded;
-  private @Nullable Histogram interval;
+  private final Latencies latencies = new Latencies();
 
   Series(String operation, Purpose purpose) {
     this.operation = operation;
@@ -51,11 +41,7 @@ final class Series {
     if (failed) {
       counters.add(Count.ERRORS, 1);
     }
-    latency.recordValue(Math.max(1, Math.min(durationUs, LONGEST_US)));
-    // Read first, because a write would take the cache line from every other thread.
-    if (!latencyRecorded) {
-      latencyRecorded = true;
-    }
+    latencies.record(durationUs);
   }
 
   void recordConnect(long durationUs) {
@@ -78,19 +64,9 @@ final class Series {
   }
 
   /** What was recorded since the previous drain, without the operation and purpose. */
-  Requests.Builder drain(ByteBuffer scratch) {
+  Requests.Builder drain(Latencies.Scratch scratch) {
     Requests.Builder requests = Requests.newBuilder();
-    if (latencyRecorded) {
-      latencyRecorded = false;
-      interval = latency.getIntervalHistogram(interval);
-      if (interval.getTotalCount() > 0) {
-        scratch.clear();
-        int length = interval.encodeIntoByteBuffer(scratch);
-        requests
-            .setCalls(interval.getTotalCount())
-            .setLatencyUs(ByteString.copyFrom(scratch.array(), scratch.arrayOffset(), length));
-      }
-    }
+    latencies.drainTo(requests, scratch);
     statuses.set(200, counters.drain(Count.STATUS_200));
     statuses.set(204, counters.drain(Count.STATUS_204));
     for (int status = 0; status < STATUSES; status++) {
@@ -133,10 +109,5 @@ final class Series {
 
   Purpose purpose() {
     return purpose;
-  }
-
-  /** Holds the encoding of any series' histogram. */
-  static ByteBuffer newScratch() {
-    return ByteBuffer.allocate(new Histogram(1, LONGEST_US, 2).getNeededByteBufferCapacity());
   }
 }

@@ -3,6 +3,8 @@ package io.stallpoint.agent.storage;
 import io.stallpoint.agent.record.Scope;
 import io.stallpoint.agent.record.StorageTally;
 import io.stallpoint.agent.record.StorageTally.Sum;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,14 @@ import org.jspecify.annotations.Nullable;
  * an age of zero for a call that began since, so it never charges one call's time to another.
  */
 abstract class StorageCall implements StorageTally.Work {
+  // Readers need these writes in order, but not at once, and a volatile write's fence is costly.
+  private static final AtomicLongFieldUpdater<StorageCall> START_US =
+      AtomicLongFieldUpdater.newUpdater(StorageCall.class, "startUs");
+  private static final AtomicReferenceFieldUpdater<StorageCall, Scope> SCOPE =
+      AtomicReferenceFieldUpdater.newUpdater(StorageCall.class, Scope.class, "scope");
+  private static final AtomicReferenceFieldUpdater<StorageCall, @Nullable Thread> THREAD =
+      AtomicReferenceFieldUpdater.newUpdater(StorageCall.class, Thread.class, "thread");
+
   final RequestLog log;
 
   private volatile long startUs;
@@ -28,9 +38,9 @@ abstract class StorageCall implements StorageTally.Work {
   abstract @Nullable Series series();
 
   final void show(Scope chargedTo, long nowUs, @Nullable Thread caller) {
-    startUs = nowUs;
-    scope = chargedTo;
-    thread = caller;
+    START_US.lazySet(this, nowUs);
+    SCOPE.lazySet(this, chargedTo);
+    THREAD.lazySet(this, caller);
     slot = log.track(this, slot);
     StorageTally tally = chargedTo.tally();
     if (slot != RequestLog.NO_SLOT && tally != null) {
@@ -40,7 +50,7 @@ abstract class StorageCall implements StorageTally.Work {
 
   /** Returns how long the call took. */
   final long hide(long nowUs) {
-    thread = null;
+    THREAD.lazySet(this, null);
     StorageTally tally = scope.tally();
     if (log.untrack(slot, this) && tally != null) {
       tally.end();
@@ -50,7 +60,7 @@ abstract class StorageCall implements StorageTally.Work {
 
   /** An idle object must not keep a span alive. */
   void forget() {
-    scope = Scope.NONE;
+    SCOPE.lazySet(this, Scope.NONE);
   }
 
   final Scope scope() {
