@@ -59,7 +59,7 @@ public final class StorageTally {
   private volatile @Nullable Totals totals;
 
   public void add(Sum sum, long amount) {
-    totals().sums.addAndGet(sum.ordinal(), amount);
+    totals().sums.addAndGet(Totals.FIRST + sum.ordinal(), amount);
   }
 
   public void wroteFile(long bytes) {
@@ -131,10 +131,13 @@ public final class StorageTally {
   }
 
   private static final class Totals {
-    static final int LARGEST_FILE = Sum.values().length;
+    /** Unused at both ends, so that the sums share no cache line with another thread's. */
+    static final int FIRST = 7;
+
+    static final int LARGEST_FILE = FIRST + Sum.values().length;
     static final int OPEN = LARGEST_FILE + 1;
 
-    final AtomicLongArray sums = new AtomicLongArray(OPEN + 1);
+    final AtomicLongArray sums = new AtomicLongArray(OPEN + 1 + FIRST);
     volatile @Nullable WorkInFlight inFlight;
     volatile String lastError = "";
 
@@ -165,7 +168,7 @@ public final class StorageTally {
     }
 
     private long get(Sum sum) {
-      return sums.get(sum.ordinal());
+      return sums.get(FIRST + sum.ordinal());
     }
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * connection, is sent and is answered, with a back-off before the next. Every step is counted as it
  * happens. One thread at a time reports the steps; the agent's threads read the current wait.
  */
-final class S3Call extends StorageCall {
+class S3Call extends StorageCall {
   static final int NO_RESPONSE = 0;
 
   private static final long SMALL_PUT_BYTES = 256 * 1024;

@@ -13,6 +13,16 @@ final class SpareCalls {
   /** A cache line of references. */
   private static final int STRIDE = 16;
 
+  /** Ends as it begins: with {@link Padding}. */
+  @SuppressWarnings("MultiVariableDeclaration")
+  static final class PaddedCall extends S3Call {
+    long q1, q2, q3, q4, q5, q6, q7;
+
+    PaddedCall(RequestLog log) {
+      super(log);
+    }
+  }
+
   private final AtomicReferenceArray<@Nullable S3Call> spares =
       new AtomicReferenceArray<>((LANES + 1) * STRIDE);
   private final RequestLog log;
@@ -23,7 +33,7 @@ final class SpareCalls {
 
   S3Call take() {
     S3Call spare = spares.getAndSet(lane(), null);
-    return spare == null ? new S3Call(log) : spare;
+    return spare == null ? new PaddedCall(log) : spare;
   }
 
   /** Nothing may report to the call after this. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An object may serve one call after another. A reader that took the time before it looked gets
  * an age of zero for a call that began since, so it never charges one call's time to another.
  */
-abstract class StorageCall implements StorageTally.Work {
+abstract class StorageCall extends Padding implements StorageTally.Work {
   // Readers need these writes in order, but not at once, and a volatile write's fence is costly.
   private static final AtomicLongFieldUpdater<StorageCall> START_US =
       AtomicLongFieldUpdater.newUpdater(StorageCall.class, "startUs");
