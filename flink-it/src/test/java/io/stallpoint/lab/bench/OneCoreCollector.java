@@ -66,6 +66,15 @@ final class OneCoreCollector implements AutoCloseable {
     return seconds;
   }
 
+  /** The mean of several, so that their share of garbage collection counts. */
+  double secondsToReportAsOf(long untilUs, int count) throws IOException {
+    long startNanos = System.nanoTime();
+    for (int i = 0; i < count; i++) {
+      get("/api/v1/report?until=" + untilUs / 1000);
+    }
+    return (System.nanoTime() - startNanos) / 1e9 / count;
+  }
+
   JsonNode report() throws IOException {
     return new ObjectMapper().readTree(get("/api/v1/report"));
   }

@@ -4,7 +4,7 @@ import static io.stallpoint.lab.bench.Fleet.SECOND_US;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stallpoint.lab.cluster.Folder;
-import java.time.Duration;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -16,21 +16,35 @@ class TenFleetsBenchmark {
 
   private static final long HOUR_US = 3600 * SECOND_US;
 
-  private record Cost(
-      double cpuSeconds, double reportSeconds, double heapMegabytes, double residentMegabytes) {}
+  private static final int ROUNDS = 9;
+
+  private final long endUs = Traffic.nowUs();
 
   @Test
   void timeAndMemoryGrowNoFasterThanTheInput() throws Exception {
-    Cost one = cost(1);
-    Cost ten = cost(10);
+    try (OneCoreCollector one = collector(1);
+        OneCoreCollector ten = collector(10)) {
+      double cpu = growth("CPU seconds to take the batches", load(one, 1), load(ten, 10));
 
-    assertThat(
-            List.of(
-                growth("CPU seconds to take the batches", one.cpuSeconds(), ten.cpuSeconds()),
-                growth("Seconds for a report", one.reportSeconds(), ten.reportSeconds()),
-                growth("Most live heap MB", one.heapMegabytes(), ten.heapMegabytes()),
-                growth("Resident MB", one.residentMegabytes(), ten.residentMegabytes())))
-        .allMatch(times -> times <= 10);
+      one.secondsToReportAsOf(endUs, 20);
+      ten.secondsToReportAsOf(endUs, 2);
+      Figures time = new Figures();
+      for (int round = 0; round < ROUNDS; round++) {
+        time.add(
+            growth(
+                "Seconds for a report",
+                one.secondsToReportAsOf(endUs, 10),
+                ten.secondsToReportAsOf(endUs, 1)));
+      }
+      System.out.println("A report takes " + time + " times as long");
+
+      double resident =
+          growth("Resident MB", Memory.resident(one.pid()), Memory.resident(ten.pid()));
+      double heap =
+          growth("Most live heap MB", mostHeapWhileReporting(one), mostHeapWhileReporting(ten));
+      assertThat(ten.report().path("processes")).hasSize(10 * (FleetBenchmark.TASK_MANAGERS + 1));
+      assertThat(List.of(cpu, time.median(), resident, heap)).allMatch(times -> times <= 10);
+    }
   }
 
   private static double growth(String what, double one, double ten) {
@@ -38,23 +52,15 @@ class TenFleetsBenchmark {
     return ten / one;
   }
 
-  private static Cost cost(int fleets) throws Exception {
-    long startUs = Traffic.nowUs() - LENGTH_US;
-    int heapMegabytes = fleets * FleetBenchmark.HEAP_MEGABYTES;
-    try (OneCoreCollector collector = new OneCoreCollector(Folder.fresh("fleets"), heapMegabytes)) {
-      // A cold JVM would flatter the ratios. These minutes end up outside the report's range.
-      feed(collector, fleets, fleets + 1, startUs - 2 * HOUR_US);
-      collector.timeReports(10, Duration.ZERO);
+  private static OneCoreCollector collector(int fleets) throws IOException {
+    return new OneCoreCollector(
+        Folder.fresh("fleets-" + fleets), fleets * FleetBenchmark.HEAP_MEGABYTES);
+  }
 
-      double cpuSeconds = feed(collector, 0, fleets, startUs);
-      collector.timeReports(2, Duration.ZERO);
-      double reportSeconds = collector.timeReports(11, Duration.ZERO).median();
-      assertThat(collector.report().path("processes"))
-          .hasSize(fleets * (FleetBenchmark.TASK_MANAGERS + 1));
-      double residentMegabytes = Memory.resident(collector.pid());
-      return new Cost(
-          cpuSeconds, reportSeconds, mostHeapWhileReporting(collector), residentMegabytes);
-    }
+  private double load(OneCoreCollector collector, int fleets) throws Exception {
+    // A cold JVM would flatter the ratios. These minutes lie outside the report's range.
+    feed(collector, fleets, fleets + 1, endUs - 2 * HOUR_US);
+    return feed(collector, 0, fleets, endUs - LENGTH_US);
   }
 
   /** Returns the CPU seconds that it took the collector. */
@@ -80,8 +86,8 @@ class TenFleetsBenchmark {
     return (collector.cpuUs() - beforeUs) / 1e6;
   }
 
-  private static double mostHeapWhileReporting(OneCoreCollector collector) throws Exception {
-    FutureTask<Figures> reports = new FutureTask<>(() -> collector.timeReports(3, Duration.ZERO));
+  private double mostHeapWhileReporting(OneCoreCollector collector) throws Exception {
+    FutureTask<Double> reports = new FutureTask<>(() -> collector.secondsToReportAsOf(endUs, 2));
     new Thread(reports, "reader").start();
     double megabytes = 0;
     while (!reports.isDone()) {
