@@ -214,7 +214,7 @@ class RealLifeTest {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 2, 3, 4, 5})
-  void lostBatchesRaiseNoAlarm(int firstLost, @TempDir Path folder) {
+  void lostBatchesAreNoStallAndNoAllClear(int firstLost, @TempDir Path folder) {
     try (Store store = Store.open(folder)) {
       long first = 6L + firstLost;
       store.add(
@@ -224,7 +224,8 @@ class RealLifeTest {
 
       Report.Job job = job(store.read(Range.LAST_HOUR));
 
-      assertThat(job.verdict().stall()).isEqualTo("none");
+      assertThat(job.verdict().stall()).isEqualTo("unknown");
+      assertThat(job.verdict().summary()).startsWith("Batches of its JobManager were lost");
       assertThat(job.episodes()).isEmpty();
     }
   }
