@@ -80,7 +80,7 @@ public final class Core implements AutoCloseable {
             identity,
             transformer::statuses,
             storage::fileSystems);
-    shipper = new Shipper(context, sources, health);
+    shipper = new Shipper(context, sources, health, options.bufferBytes());
     URI collector = options.collector();
     if (collector != null) {
       shipper.sendTo(collector, options.tokenFile(), thresholds);

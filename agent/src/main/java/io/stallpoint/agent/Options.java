@@ -13,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** The agent's argument: comma-separated {@code name=value} pairs. */
 public final class Options {
   private static final URI DEFAULT_COLLECTOR = URI.create("http://127.0.0.1:7411");
+  private static final int MIN_BUFFER_KIB = 16;
+  private static final int MAX_BUFFER_KIB = 256 << 10;
 
   private @Nullable URI collector;
   private String cluster = "default";
   private @Nullable Path tokenFile;
   private @Nullable Path spool;
+  private int bufferKib = 8 << 10;
   private boolean relief;
   private final Set<String> disabled = new TreeSet<>();
 
@@ -70,6 +73,16 @@ public final class Options {
       case "spool":
         spool = Paths.get(value).toAbsolutePath();
         break;
+      case "bufferKiB":
+        bufferKib = value.matches("\\d{1,9}") ? Integer.parseInt(value) : 0;
+        if (bufferKib < MIN_BUFFER_KIB || bufferKib > MAX_BUFFER_KIB) {
+          throw new IllegalArgumentException(
+              "option 'bufferKiB' must be a number from "
+                  + MIN_BUFFER_KIB
+                  + " to "
+                  + MAX_BUFFER_KIB);
+        }
+        break;
       case "relief":
         if (!value.equals("cleanup")) {
           throw new IllegalArgumentException("option 'relief' has one value: relief=cleanup");
@@ -83,7 +96,7 @@ public final class Options {
         throw new IllegalArgumentException(
             "unknown option '"
                 + name
-                + "'; the options are collector, cluster, tokenFile, spool, relief and disable");
+                + "'; the options are collector, cluster, tokenFile, spool, bufferKiB, relief and disable");
     }
   }
 
@@ -127,6 +140,11 @@ public final class Options {
 
   @Nullable Path spool() {
     return spool;
+  }
+
+  /** For each destination. */
+  long bufferBytes() {
+    return (long) bufferKib << 10;
   }
 
   boolean relievesCleanup() {

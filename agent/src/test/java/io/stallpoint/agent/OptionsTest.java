@@ -19,11 +19,12 @@ class OptionsTest {
     Options options =
         Options.parse(
             "collector=https://my_host:8/base/,cluster=a=b, spool=/s,tokenFile=/t,"
-                + "disable=x+y,disable=z,");
+                + "bufferKiB=64,disable=x+y,disable=z,");
     assertThat(options.collector()).hasToString("https://my_host:8/base");
     assertThat(options.cluster()).isEqualTo("a=b");
     assertThat(options.spool()).hasToString("/s");
     assertThat(options.tokenFile()).hasToString("/t");
+    assertThat(options.bufferBytes()).isEqualTo(65_536);
     assertThat(options.disabled()).containsExactly("x", "y", "z");
   }
 
@@ -38,6 +39,9 @@ class OptionsTest {
           token=hunter2                         | unknown option 'token'
           cluster=                              | 'cluster' has no value
           cluster=a,cluster=b                   | 'cluster' is given twice
+          bufferKiB=8MB                         | a number from 16 to 262144
+          bufferKiB=15                          | a number from 16 to 262144
+          bufferKiB=8388608                     | a number from 16 to 262144
           collector=host:7411                   | must be a URL
           collector=ftp://host                  | must be a URL
           collector=http://host:99999           | must be a URL

@@ -24,7 +24,6 @@ public final class Shipper {
   /** Flink halts a JVM that has been shutting down for 5 s. */
   private static final long FINISH_WITHIN_MS = 1_500;
 
-  private static final long MAX_BUFFER_BYTES = 8L << 20;
   private static final int FRAMES_SHOWN = 6;
 
   // Not SecureRandom, which would set up the host's security providers before the host does.
@@ -36,21 +35,24 @@ public final class Shipper {
   private final Warning warning = new Warning();
   private final Sealer sealer;
   private final Health health;
+  private final long bufferBytes;
   private boolean hookErrorShown;
 
-  public Shipper(ContextSource contexts, List<FactSource> sources, Health health) {
+  public Shipper(
+      ContextSource contexts, List<FactSource> sources, Health health, long bufferBytes) {
     this.sealer = new Sealer(incarnation, contexts, sources, health, feedback);
     this.health = health;
+    this.bufferBytes = bufferBytes;
   }
 
   public void sendTo(URI collector, @Nullable Path tokenFile, Thresholds thresholds) {
     Destination destination = new CollectorDestination(collector, tokenFile, thresholds, feedback);
-    couriers.add(new Courier("sender", destination, MAX_BUFFER_BYTES, health, feedback));
+    couriers.add(new Courier("sender", destination, bufferBytes, health, feedback));
   }
 
   public void spoolTo(Path folder) {
     Destination destination = new SpoolDestination(folder, incarnation, feedback);
-    couriers.add(new Courier("spooler", destination, MAX_BUFFER_BYTES, health, feedback));
+    couriers.add(new Courier("spooler", destination, bufferBytes, health, feedback));
   }
 
   public void start() {

@@ -44,8 +44,42 @@ class OutageIT {
           .allMatch(each -> each.path("dropped").asLong(1) == 0 && each.path("notes").isEmpty());
       assertThat(resent.path("requests")).isNotEmpty().isEqualTo(spooled.path("requests"));
       assertThat(checkpoints(resent)).hasSizeGreaterThan(5).isEqualTo(checkpoints(spooled));
-      assertThat(resent.at("/jobs/0/verdict/stall").asText()).isEqualTo("none");
+      assertThat(stall(resent)).isEqualTo("none");
     }
+  }
+
+  @Test
+  void beyondTheBufferTheReportShowsTheGapAndWithholdsTheAllClear() throws Exception {
+    try (Deployment lab =
+        new Deployment("overflow", Setup.flink().agentOption("bufferKiB", "16"))) {
+      lab.start(4);
+      String job = lab.cluster.submit(Job.orders());
+      lab.cluster.rest().awaitCheckpoints(job, 5);
+
+      lab.collector.close();
+      lab.cluster.rest().awaitCheckpoints(job, 30);
+      long backAtMs = System.currentTimeMillis();
+      lab.collector.start();
+      JsonNode report =
+          await()
+              .atMost(Program.PATIENCE)
+              .ignoreExceptions()
+              .until(lab.collector::report, each -> heardFromBothSince(each, backAtMs));
+
+      assertThat(report.path("processes"))
+          .allMatch(each -> each.path("dropped").asLong() > 0)
+          .allMatch(each -> each.at("/notes/0").asText().contains("batches never arrived"));
+      assertThat(stall(report)).isEqualTo("unknown");
+      String next =
+          await()
+              .atMost(Program.PATIENCE)
+              .until(() -> stall(lab.collector.report()), stall -> !stall.equals("unknown"));
+      assertThat(next).isEqualTo("none");
+    }
+  }
+
+  private static String stall(JsonNode report) {
+    return report.at("/jobs/0/verdict/stall").asText();
   }
 
   private static boolean heardFromBothSince(JsonNode report, long sinceMs) {
