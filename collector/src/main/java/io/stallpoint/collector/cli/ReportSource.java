@@ -68,7 +68,7 @@ final class ReportSource {
 
   private static Report read(Path folder, Query query) {
     try (Store store = Store.openForReading(folder)) {
-      return query.narrow(Reports.assemble(store.read(query.range())));
+      return query.narrow(Reports.assembleDespiteFaults(store.read(query.range())));
     }
   }
 

@@ -7,6 +7,7 @@ import static io.stallpoint.collector.metrics.Families.label;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Stall;
@@ -71,7 +72,7 @@ final class JobMetrics {
     jobs.forEach(
         (labels, job) -> {
           JobFacts known = facts.get(List.of(job.cluster(), job.id()));
-          if (known != null && !known.coordinators().isEmpty()) {
+          if (known != null && !known.coordinators().isEmpty() && Reports.wasJudged(job)) {
             tallies
                 .computeIfAbsent(labels, unused -> new JobTally())
                 .advance(Timelines.of(known, evidence.fromUs()));

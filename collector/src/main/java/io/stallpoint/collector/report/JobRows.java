@@ -13,7 +13,6 @@ import io.stallpoint.collector.diagnose.Workload;
 import io.stallpoint.collector.remedy.Setup;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
-import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.wire.Job;
@@ -69,49 +68,6 @@ final class JobRows {
         StateRow.of(workload.state(), setup),
         workload.jitter(),
         advice.settings());
-  }
-
-  /** A job that only TaskManagers have told of. */
-  static Report.Job unwatched(JobFacts facts, long nowUs) {
-    String summary = "Its tasks take checkpoints, but no agent in its JobManager has told of it.";
-    List<String> explanation =
-        List.of(
-            "Only the JobManager knows when a checkpoint is due. Attach the agent there, with the same cluster name.");
-    Report.Verdict verdict =
-        new Report.Verdict(
-            "unknown",
-            null,
-            summary,
-            explanation,
-            null,
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of());
-    return new Report.Job(
-        facts.id(),
-        facts.id(),
-        facts.cluster().name(),
-        label(Diagnosis.Status.OUT_OF_SIGHT),
-        ms(nowUs),
-        0,
-        0,
-        null,
-        null,
-        0,
-        verdict,
-        null,
-        Map.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        null,
-        null,
-        null,
-        Map.of());
   }
 
   private static Report.Verdict verdict(Diagnosis diagnosis, AdviceRows advice) {

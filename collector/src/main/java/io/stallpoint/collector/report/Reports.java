@@ -7,6 +7,7 @@ import io.stallpoint.collector.timeline.Timelines;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 
 /** Assembles the report from evidence. */
 public final class Reports {
@@ -22,13 +23,40 @@ public final class Reports {
 
   private Reports() {}
 
+  /** Throws whatever a rule throws. */
   public static Report assemble(Evidence evidence) {
+    return assemble(evidence, facts -> judge(facts, evidence));
+  }
+
+  /** For readers: a rule that fails on one job costs the other jobs nothing. */
+  public static Report assembleDespiteFaults(Evidence evidence) {
+    return assemble(
+        evidence,
+        facts -> {
+          try {
+            return judge(facts, evidence);
+          } catch (RuntimeException fault) {
+            return UnjudgedRows.afterFault(facts, evidence.untilUs(), fault);
+          }
+        });
+  }
+
+  /** False if a rule failed on it, and would fail again on its timeline. */
+  public static boolean wasJudged(Report.Job job) {
+    return !UnjudgedRows.FAULT.equals(job.verdict().reason());
+  }
+
+  private static Report.Job judge(JobFacts facts, Evidence evidence) {
+    return JobRows.of(Diagnosis.of(facts, evidence.fromUs(), evidence.untilUs()));
+  }
+
+  private static Report assemble(Evidence evidence, Function<JobFacts, Report.Job> judge) {
     List<Report.Job> jobs = new ArrayList<>();
     for (JobFacts facts : Timelines.jobsIn(evidence)) {
       if (!facts.coordinators().isEmpty()) {
-        jobs.add(JobRows.of(Diagnosis.of(facts, evidence.fromUs(), evidence.untilUs())));
+        jobs.add(judge.apply(facts));
       } else if (Diagnosis.isUnwatched(facts)) {
-        jobs.add(JobRows.unwatched(facts, evidence.untilUs()));
+        jobs.add(UnjudgedRows.unwatched(facts, evidence.untilUs()));
       }
     }
     jobs.sort(WORST_FIRST);

@@ -91,13 +91,16 @@ public final class CollectorServer implements AutoCloseable {
   /** Over the report's own range, so that an alert and the page give the same verdict. */
   private static void scrape(Context request, LiveEvidence live, Metrics metrics) {
     String text =
-        live.use(Range.LAST_HOUR, evidence -> metrics.scrape(evidence, Reports.assemble(evidence)));
+        live.use(
+            Range.LAST_HOUR,
+            evidence -> metrics.scrape(evidence, Reports.assembleDespiteFaults(evidence)));
     request.contentType(Metrics.CONTENT_TYPE).result(text);
   }
 
   private static void report(Context request, LiveEvidence live) {
     Query query = LiveEvidence.query(request);
-    String json = ReportJson.compact(query.narrow(live.use(query.range(), Reports::assemble)));
+    String json =
+        ReportJson.compact(query.narrow(live.use(query.range(), Reports::assembleDespiteFaults)));
     request.contentType("application/json; charset=utf-8").result(json);
   }
 

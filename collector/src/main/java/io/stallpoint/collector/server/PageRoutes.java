@@ -44,7 +44,8 @@ final class PageRoutes {
     Views.Dated view =
         live.use(
             query.range(),
-            evidence -> wanted.apply(new Views(store, evidence, Reports.assemble(evidence))));
+            evidence ->
+                wanted.apply(new Views(store, evidence, Reports.assembleDespiteFaults(evidence))));
     request.contentType("application/json; charset=utf-8").result(ReportJson.compact(view));
   }
 

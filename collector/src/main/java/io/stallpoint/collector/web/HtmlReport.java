@@ -29,7 +29,7 @@ public final class HtmlReport {
   private HtmlReport() {}
 
   public static String render(Store store, Evidence evidence, Query query) {
-    Views views = new Views(store, evidence, query.narrow(Reports.assemble(evidence)));
+    Views views = new Views(store, evidence, query.narrow(Reports.assembleDespiteFaults(evidence)));
     // In JSON "<" occurs only within strings, and without it no text can end the script element.
     String saved = ReportJson.compact(SavedViews.of(views)).replace("<", "\\u003c");
     // No text within the data can know the data's own hash.

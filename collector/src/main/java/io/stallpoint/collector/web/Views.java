@@ -1,6 +1,7 @@
 package io.stallpoint.collector.web;
 
 import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.timeline.Checkpoint;
@@ -90,7 +91,7 @@ public final class Views {
         .toList();
   }
 
-  /** Empty for a job of which no JobManager has told. */
+  /** Empty for a job of which no JobManager has told, or on which a rule failed. */
   private Optional<Timeline> timeline(Report.Job job) {
     if (facts == null) {
       facts = Timelines.jobsIn(evidence);
@@ -102,7 +103,7 @@ public final class Views {
             all.stream()
                 .filter(each -> each.id().equals(job.id()))
                 .filter(each -> each.cluster().name().equals(job.cluster()))
-                .filter(each -> !each.coordinators().isEmpty())
+                .filter(each -> !each.coordinators().isEmpty() && Reports.wasJudged(job))
                 .findFirst()
                 .map(each -> Timelines.of(each, evidence.fromUs())));
   }
