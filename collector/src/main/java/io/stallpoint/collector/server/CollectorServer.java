@@ -30,9 +30,11 @@ public final class CollectorServer implements AutoCloseable {
   private final Listener listener;
   private final Javalin javalin;
   private final Upkeep upkeep;
+  private final Thread warmUp;
 
-  private CollectorServer(Listener listener, Javalin javalin, Upkeep upkeep) {
+  private CollectorServer(Listener listener, Javalin javalin, Upkeep upkeep, Thread warmUp) {
     this.upkeep = upkeep;
+    this.warmUp = warmUp;
     this.listener = listener;
     this.javalin = javalin;
   }
@@ -56,7 +58,9 @@ public final class CollectorServer implements AutoCloseable {
               });
       Upkeep upkeep =
           Upkeep.start(store, retention, range -> live.use(range, CollectorServer::hadStall));
-      return new CollectorServer(listener, javalin, upkeep);
+      Thread warmUp =
+          WarmUp.start(() -> reportJson(Query.parse(null, null, null), live), live::usedNanos);
+      return new CollectorServer(listener, javalin, upkeep, warmUp);
     } catch (RuntimeException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof BindException refused) {
@@ -73,6 +77,7 @@ public final class CollectorServer implements AutoCloseable {
 
   @Override
   public void close() {
+    warmUp.interrupt();
     upkeep.close();
     javalin.stop();
   }
@@ -98,10 +103,13 @@ public final class CollectorServer implements AutoCloseable {
   }
 
   private static void report(Context request, LiveEvidence live) {
-    Query query = LiveEvidence.query(request);
-    String json =
-        ReportJson.compact(query.narrow(live.use(query.range(), Reports::assembleDespiteFaults)));
+    String json = reportJson(LiveEvidence.query(request), live);
     request.contentType("application/json; charset=utf-8").result(json);
+  }
+
+  private static String reportJson(Query query, LiveEvidence live) {
+    return ReportJson.compact(
+        query.narrow(live.use(query.range(), Reports::assembleDespiteFaults)));
   }
 
   private static boolean hadStall(Evidence evidence) {

@@ -9,6 +9,7 @@ import io.stallpoint.collector.store.Store;
 import java.time.Instant;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /**
@@ -21,6 +22,7 @@ final class LiveEvidence {
 
   private final Store store;
   private final Semaphore turn = new Semaphore(1, true);
+  private final AtomicLong usedNanos = new AtomicLong();
 
   LiveEvidence(Store store) {
     this.store = store;
@@ -38,11 +40,17 @@ final class LiveEvidence {
 
   <T> T use(Range range, Function<Evidence, T> work) {
     awaitTurn();
+    long startNanos = System.nanoTime();
     try {
       return work.apply(store.readLive(range, Instant.now()));
     } finally {
+      usedNanos.addAndGet(System.nanoTime() - startNanos);
       turn.release();
     }
+  }
+
+  long usedNanos() {
+    return usedNanos.get();
   }
 
   private void awaitTurn() {

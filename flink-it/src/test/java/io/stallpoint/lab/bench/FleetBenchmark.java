@@ -31,7 +31,8 @@ class FleetBenchmark {
 
     JsonNode report;
     List<Figures> reportSeconds = new ArrayList<>();
-    try (OneCoreCollector collector = collector("slow-subtask");
+    Folder folder = Folder.fresh("fleet-slow-subtask");
+    try (OneCoreCollector collector = new OneCoreCollector(folder, HEAP_MEGABYTES);
         Traffic traffic = new Traffic(fleet.agents(), collector.url)) {
       traffic.catchUp();
       // The pace of the present takes more commits, and the roll-up gets the time to follow.
@@ -52,6 +53,10 @@ class FleetBenchmark {
       System.out.printf("%s, and %d ms behind at the end%n", traffic, traffic.backlogUs() / 1000);
       assertThat(traffic.backlogUs()).isLessThan(PAUSE.toMillis() * 1000);
     }
+    try (OneCoreCollector restarted = new OneCoreCollector(folder, HEAP_MEGABYTES)) {
+      System.out.println(
+          "Seconds straight after a restart: " + restarted.timeReports(5, Duration.ZERO));
+    }
 
     JsonNode verdict = report.at("/jobs/0/verdict");
     assertThat(verdict.path("stall").asText()).as("%s", verdict).isEqualTo("upload");
@@ -59,7 +64,7 @@ class FleetBenchmark {
     assertThat(verdict.at("/culprit/process").asText())
         .isEqualTo(Fleet.process(fleet.taskManagerOf(fleet.slowSubtask)));
     assertNoGaps(report);
-    assertThat(reportSeconds.get(1).median()).isLessThanOrEqualTo(1);
+    assertThat(reportSeconds).allMatch(seconds -> seconds.median() <= 1);
   }
 
   @Test
@@ -70,7 +75,8 @@ class FleetBenchmark {
     fleet.until(startUs + 60 * MINUTE_US, 0, 1340 * SECOND_US);
 
     JsonNode report;
-    try (OneCoreCollector collector = collector("late-triggers");
+    try (OneCoreCollector collector =
+            new OneCoreCollector(Folder.fresh("fleet-late-triggers"), HEAP_MEGABYTES);
         Traffic traffic = new Traffic(fleet.agents(), collector.url)) {
       traffic.catchUp();
       report = traffic.during(new FutureTask<>(collector::report));
@@ -86,10 +92,6 @@ class FleetBenchmark {
             .toList();
     assertThat(lateMinutes).contains(5L, 20L);
     assertNoGaps(report);
-  }
-
-  private static OneCoreCollector collector(String name) throws Exception {
-    return new OneCoreCollector(Folder.fresh("fleet-" + name), HEAP_MEGABYTES);
   }
 
   private static void assertNoGaps(JsonNode report) {
