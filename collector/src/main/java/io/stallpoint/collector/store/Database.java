@@ -38,6 +38,8 @@ final class Database implements AutoCloseable {
 
   private static final int ROWS_PER_DELETE = 20_000;
 
+  private static final long MAX_WRITER_CACHE_BYTES = 256 << 20;
+
   private final Path file;
   private final Jdbi readers;
   private @Nullable Handle writer;
@@ -135,8 +137,13 @@ final class Database implements AutoCloseable {
     handle.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
     handle.createQuery("PRAGMA journal_size_limit = 67108864").mapTo(long.class).one();
     handle.execute("PRAGMA synchronous = FULL");
-    handle.execute("PRAGMA cache_size = -32768");
+    handle.execute("PRAGMA cache_size = -" + writerCacheKib());
     write(this::migrate);
+  }
+
+  /** Each agent writes to pages of its own, and the heap is sized by the number of agents. */
+  private static long writerCacheKib() {
+    return Math.min(Runtime.getRuntime().maxMemory() / 16, MAX_WRITER_CACHE_BYTES) >> 10;
   }
 
   private int migrate(Handle handle) {

@@ -17,6 +17,10 @@ class TenFleetsBenchmark {
   private static final long HOUR_US = 3600 * SECOND_US;
 
   private static final int ROUNDS = 9;
+  private static final int TURNS = 3;
+
+  /** Until its reports have taken nearly this long, a collector builds more by itself. */
+  private static final int OWN_WARM_UP_SECONDS = 50;
 
   private final long endUs = Traffic.nowUs();
 
@@ -24,10 +28,10 @@ class TenFleetsBenchmark {
   void timeAndMemoryGrowNoFasterThanTheInput() throws Exception {
     try (OneCoreCollector one = collector(1);
         OneCoreCollector ten = collector(10)) {
-      double cpu = growth("CPU seconds to take the batches", load(one, 1), load(ten, 10));
+      warmUp(one, 1);
+      warmUp(ten, 10);
+      double cpu = takeBatchesInTurn(one, ten);
 
-      one.secondsToReportAsOf(endUs, 20);
-      ten.secondsToReportAsOf(endUs, 2);
       Figures time = new Figures();
       for (int round = 0; round < ROUNDS; round++) {
         time.add(
@@ -57,14 +61,39 @@ class TenFleetsBenchmark {
         Folder.fresh("fleets-" + fleets), fleets * FleetBenchmark.HEAP_MEGABYTES);
   }
 
-  private double load(OneCoreCollector collector, int fleets) throws Exception {
-    // A cold JVM would flatter the ratios. These minutes lie outside the report's range.
-    feed(collector, fleets, fleets + 1, endUs - 2 * HOUR_US);
-    return feed(collector, 0, fleets, endUs - LENGTH_US);
+  /** A cold JVM would flatter the ratios. These minutes lie outside the later reports' range. */
+  private void warmUp(OneCoreCollector collector, int fleets) throws Exception {
+    long startUs = endUs - 2 * HOUR_US;
+    try (Traffic traffic = traffic(collector, fleets, fleets + 1, startUs)) {
+      traffic.sendUntil(startUs + LENGTH_US);
+    }
+    double seconds = 0;
+    while (seconds < OWN_WARM_UP_SECONDS) {
+      seconds += collector.secondsToReportAsOf(startUs + LENGTH_US, 1);
+    }
   }
 
-  /** Returns the CPU seconds that it took the collector. */
-  private static double feed(
+  private double takeBatchesInTurn(OneCoreCollector one, OneCoreCollector ten) throws Exception {
+    long startUs = endUs - LENGTH_US;
+    Figures turns = new Figures();
+    double secondsOfOne = 0;
+    double secondsOfTen = 0;
+    try (Traffic toOne = traffic(one, 0, 1, startUs);
+        Traffic toTen = traffic(ten, 0, 10, startUs)) {
+      for (int turn = 1; turn <= TURNS; turn++) {
+        long untilUs = startUs + LENGTH_US * turn / TURNS;
+        double turnOfOne = cpuSecondsToTake(one, toOne, untilUs);
+        double turnOfTen = cpuSecondsToTake(ten, toTen, untilUs);
+        turns.add(turnOfTen / turnOfOne);
+        secondsOfOne += turnOfOne;
+        secondsOfTen += turnOfTen;
+      }
+    }
+    System.out.println("A turn's batches take " + turns + " times as much CPU");
+    return growth("CPU seconds to take the batches", secondsOfOne, secondsOfTen);
+  }
+
+  private static Traffic traffic(
       OneCoreCollector collector, int fromCluster, int untilCluster, long startUs)
       throws Exception {
     Seed seed = new Seed();
@@ -73,10 +102,13 @@ class TenFleetsBenchmark {
       Fleet fleet = new Fleet(seed, cluster, FleetBenchmark.TASK_MANAGERS, startUs);
       agents.addAll(fleet.until(startUs + LENGTH_US, 0, 20 * SECOND_US).agents());
     }
+    return new Traffic(agents, collector.url);
+  }
+
+  private static double cpuSecondsToTake(OneCoreCollector collector, Traffic traffic, long untilUs)
+      throws Exception {
     long beforeUs = collector.cpuUs();
-    try (Traffic traffic = new Traffic(agents, collector.url)) {
-      traffic.sendUntil(startUs + LENGTH_US);
-    }
+    traffic.sendUntil(untilUs);
     // Until what waits has been condensed.
     long cpuUs;
     do {
