@@ -88,6 +88,7 @@ public final class Fuzzer {
         new AgentRun(
             batch.getIncarnation(),
             batch.getContext(),
+            batch.getContext().getConfigurationMap(),
             0,
             true,
             sealedAtUs,

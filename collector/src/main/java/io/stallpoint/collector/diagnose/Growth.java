@@ -1,8 +1,8 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.store.Figure;
 import io.stallpoint.collector.timeline.OperatorHistory.Point;
 import io.stallpoint.collector.timeline.OperatorHistory.Series;
-import io.stallpoint.wire.StateFigures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +22,8 @@ record Growth(double earlyBytesPerHour, double lateBytesPerHour, long bytes, lon
 
   /** Empty until most subtasks, or a fair sample of a wide job's, have enough snapshots. */
   static Optional<Growth> of(List<Series> subtasks) {
-    List<Growth> known = subtasks.stream().flatMap(series -> of(series).stream()).toList();
+    List<Growth> known = new ArrayList<>();
+    subtasks.forEach(series -> of(series).ifPresent(known::add));
     Optional<Growth> sum = known.stream().reduce(Growth::plus);
     if (2 * known.size() > subtasks.size()) {
       return sum;
@@ -46,7 +47,7 @@ record Growth(double earlyBytesPerHour, double lateBytesPerHour, long bytes, lon
     Arrays.fill(fromUs, Long.MAX_VALUE);
     for (Point point : snapshots) {
       int third = (int) (3 * (point.atUs() - snapshots.get(0).atUs()) / (spanUs + 1));
-      floors[third] = Math.min(floors[third], point.figures().getState().getBytes());
+      floors[third] = Math.min(floors[third], point.get(Figure.STATE_BYTES));
       fromUs[third] = Math.min(fromUs[third], point.atUs());
     }
     if (fromUs[1] == Long.MAX_VALUE || fromUs[2] == Long.MAX_VALUE) {
@@ -66,11 +67,10 @@ record Growth(double earlyBytesPerHour, double lateBytesPerHour, long bytes, lon
     long checkpoint = -1;
     long previousUs = 0;
     for (Point point : series.points()) {
-      StateFigures state = point.figures().getState();
-      long atUs = point.atUs() - Math.max(0, state.getAgeMs() * 1000);
-      if (state.getCheckpoint() != checkpoint && atUs > previousUs) {
+      long atUs = point.atUs() - Math.max(0, point.get(Figure.STATE_AGE_MS) * 1000);
+      if (point.get(Figure.STATE_CHECKPOINT) != checkpoint && atUs > previousUs) {
         snapshots.add(new Point(atUs, point.figures()));
-        checkpoint = state.getCheckpoint();
+        checkpoint = point.get(Figure.STATE_CHECKPOINT);
         previousUs = atUs;
       }
     }

@@ -1,10 +1,10 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.store.Figure;
 import io.stallpoint.collector.timeline.OperatorHistory;
 import io.stallpoint.collector.timeline.OperatorHistory.Point;
 import io.stallpoint.collector.timeline.OperatorHistory.Series;
 import io.stallpoint.collector.words.Units;
-import io.stallpoint.wire.SubtaskReading;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -58,8 +58,8 @@ public record OperatorState(
 
   /** The result holds on to none of the subtasks' figures. */
   static Measured measure(OperatorHistory operator) {
-    boolean hasNativeMetrics = !operator.having(SubtaskReading::hasRocksDb).isEmpty();
-    List<Series> subtasks = operator.having(SubtaskReading::hasState);
+    boolean hasNativeMetrics = !operator.having(Figure.ROCKS_DB).isEmpty();
+    List<Series> subtasks = operator.having(Figure.STATE);
     if (subtasks.isEmpty()) {
       return new Measured(new Scale(0, 0), hasNativeMetrics, scale -> Optional.empty());
     }
@@ -70,8 +70,8 @@ public record OperatorState(
             : Blame.asTheUserNamedIt(operator.name());
     int parallelism = operator.vertex().getParallelism();
     int reporting = subtasks.size();
-    long bytes = Trends.sum(subtasks, OperatorState::sizeOf);
-    long files = Trends.sum(subtasks, figures -> figures.getState().getFiles());
+    long bytes = Trends.sum(subtasks, Figure.STATE_BYTES);
+    long files = Trends.sum(subtasks, Figure.STATE_FILES);
     Optional<Growth> growth = Growth.of(subtasks);
     Series top = Collections.max(subtasks, Comparator.comparingLong(OperatorState::bytesOf));
     var largest = new Largest(top.subtask(), top.witness().process(), bytesOf(top));
@@ -80,7 +80,7 @@ public record OperatorState(
     Integer multipliesBy = multiplies(subtasks) ? parallelism : null;
     Integer rewrittenPercent = rewrittenPercent(subtasks);
     RocksDbLoad rocksDb = hasNativeMetrics ? RocksDbLoad.of(operator) : null;
-    List<CurvePoint> size = Trends.curve(subtasks, OperatorState::sizeOf);
+    List<CurvePoint> size = Trends.curve(subtasks, Figure.STATE_BYTES);
     return new Measured(
         new Scale(bytes, largest.bytes()),
         hasNativeMetrics,
@@ -120,21 +120,17 @@ public record OperatorState(
     return others.length == 0 ? bytesOf(largest) : others[others.length / 2];
   }
 
-  private static long sizeOf(SubtaskReading figures) {
-    return figures.getState().getBytes();
-  }
-
   private static long bytesOf(Series series) {
-    return sizeOf(series.now());
+    return series.now(Figure.STATE_BYTES);
   }
 
   /** The smaller of the latest two snapshots. A job's very first proves nothing alone. */
   private static long lastingBytes(Series series) {
     List<Point> snapshots = Growth.snapshots(series);
     if (snapshots.size() < 2) {
-      return series.now().getState().getCheckpoint() > 1 ? bytesOf(series) : 0;
+      return series.now(Figure.STATE_CHECKPOINT) > 1 ? bytesOf(series) : 0;
     }
-    return Math.min(bytesOf(series), sizeOf(snapshots.get(snapshots.size() - 2).figures()));
+    return Math.min(bytesOf(series), snapshots.get(snapshots.size() - 2).get(Figure.STATE_BYTES));
   }
 
   /**
@@ -143,15 +139,15 @@ public record OperatorState(
    */
   private static boolean multiplies(List<Series> subtasks) {
     return subtasks.size() > 1
-        && subtasks.stream().allMatch(s -> s.now().getState().getKeptUnionEntries() > 1);
+        && subtasks.stream().allMatch(s -> s.now(Figure.KEPT_UNION_ENTRIES) > 1);
   }
 
   private static @Nullable Integer rewrittenPercent(List<Series> subtasks) {
     double uploaded = 0;
     double rewritten = 0;
     for (Series series : subtasks) {
-      uploaded += Trends.rise(series.points(), figures -> figures.getState().getNewSstBytes());
-      rewritten += Trends.rise(series.points(), figures -> figures.getState().getRewrittenBytes());
+      uploaded += Trends.rise(series.points(), Figure.NEW_SST_BYTES);
+      rewritten += Trends.rise(series.points(), Figure.REWRITTEN_BYTES);
     }
     return uploaded == 0 ? null : (int) Math.round(100 * rewritten / uploaded);
   }

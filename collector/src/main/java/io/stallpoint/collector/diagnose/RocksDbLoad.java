@@ -1,11 +1,10 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.store.Figure;
 import io.stallpoint.collector.timeline.OperatorHistory;
 import io.stallpoint.collector.timeline.OperatorHistory.Point;
-import io.stallpoint.wire.RocksDbFigures;
+import io.stallpoint.collector.timeline.OperatorHistory.Series;
 import java.util.List;
-import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,40 +28,37 @@ public record RocksDbLoad(
   private static final int MISSES_PER_SECOND = 1000;
 
   static @Nullable RocksDbLoad of(OperatorHistory operator) {
-    List<List<Point>> timed = recent(operator, RocksDbFigures::hasStallUs);
-    List<List<Point>> cached =
-        recent(operator, each -> each.hasCacheHits() && each.hasCacheMisses());
+    List<List<Point>> timed = recent(operator.having(Figure.WRITE_STALL_US));
+    List<List<Point>> cached = recent(operator.only(Figure.CACHE_HITS).having(Figure.CACHE_MISSES));
     if (timed.isEmpty() && cached.isEmpty()) {
       return null;
     }
-    int stall = (int) Math.min(100, Math.round(most(timed, RocksDbFigures::getStallUs) / 1e4));
-    double misses = sum(cached, RocksDbFigures::getCacheMisses);
-    double lookUps = misses + sum(cached, RocksDbFigures::getCacheHits);
+    int stall = (int) Math.min(100, Math.round(most(timed, Figure.WRITE_STALL_US) / 1e4));
+    double misses = sum(cached, Figure.CACHE_MISSES);
+    double lookUps = misses + sum(cached, Figure.CACHE_HITS);
     int miss = lookUps == 0 ? 0 : (int) Math.round(100 * misses / lookUps);
     return new RocksDbLoad(
         timed.isEmpty() ? null : stall,
         cached.isEmpty() ? null : miss,
         stall >= STALLING_PERCENT,
-        miss >= MISSING_PERCENT
-            && most(cached, RocksDbFigures::getCacheMisses) >= MISSES_PER_SECOND);
+        miss >= MISSING_PERCENT && most(cached, Figure.CACHE_MISSES) >= MISSES_PER_SECOND);
   }
 
-  private static List<List<Point>> recent(OperatorHistory operator, Predicate<RocksDbFigures> has) {
-    return operator.having(figures -> has.test(figures.getRocksDb())).stream()
+  private static List<List<Point>> recent(List<Series> subtasks) {
+    return subtasks.stream()
         .map(Trends::recent)
         .filter(points -> Trends.spanUs(points) >= LEAST_SPAN_US)
         .toList();
   }
 
-  private static double most(List<List<Point>> subtasks, ToLongFunction<RocksDbFigures> total) {
-    return subtasks.stream().mapToDouble(points -> rate(points, total)).max().orElse(0);
+  private static double most(List<List<Point>> subtasks, Figure total) {
+    return subtasks.stream()
+        .mapToDouble(points -> Trends.risePerSecond(points, total))
+        .max()
+        .orElse(0);
   }
 
-  private static double sum(List<List<Point>> subtasks, ToLongFunction<RocksDbFigures> total) {
-    return subtasks.stream().mapToDouble(points -> rate(points, total)).sum();
-  }
-
-  private static double rate(List<Point> points, ToLongFunction<RocksDbFigures> total) {
-    return Trends.risePerSecond(points, figures -> total.applyAsLong(figures.getRocksDb()));
+  private static double sum(List<List<Point>> subtasks, Figure total) {
+    return subtasks.stream().mapToDouble(points -> Trends.risePerSecond(points, total)).sum();
   }
 }

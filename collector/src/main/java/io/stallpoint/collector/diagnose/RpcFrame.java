@@ -19,7 +19,7 @@ final class RpcFrame {
   static long limitBytes(JobFacts facts, String sender) {
     return Stream.of(facts.witness(sender), facts.coordinatorAt(Long.MAX_VALUE).jobManager())
         .filter(Objects::nonNull)
-        .map(witness -> witness.context().getConfigurationMap())
+        .map(witness -> witness.run().settings())
         .mapToLong(
             settings ->
                 parse(

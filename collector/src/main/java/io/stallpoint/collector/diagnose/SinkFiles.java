@@ -1,14 +1,12 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.store.Figure;
 import io.stallpoint.collector.timeline.OperatorHistory;
 import io.stallpoint.collector.timeline.OperatorHistory.Point;
 import io.stallpoint.collector.timeline.OperatorHistory.Series;
 import io.stallpoint.collector.words.Units;
-import io.stallpoint.wire.SinkFigures;
-import io.stallpoint.wire.SubtaskReading;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
 
 /**
  * The files that a file sink has finished lately, over all its subtasks.
@@ -29,13 +27,13 @@ public record SinkFiles(
   private static final int FLOOD_SMALL_PERCENT = 80;
 
   static Optional<SinkFiles> of(OperatorHistory operator, long periodUs) {
-    List<Series> subtasks = operator.having(SubtaskReading::hasSink);
-    double files = perCheckpoint(subtasks, SinkFigures::getFiles);
+    List<Series> subtasks = operator.having(Figure.SINK);
+    double files = perCheckpoint(subtasks, Figure.SINK_FILES);
     if (files == 0) {
       return Optional.empty();
     }
     long perHour = periodUs <= 0 ? 0 : Math.round(files * 3600e6 / periodUs);
-    int small = (int) Math.round(100 * perCheckpoint(subtasks, SinkFigures::getSmallFiles) / files);
+    int small = (int) Math.round(100 * perCheckpoint(subtasks, Figure.SINK_SMALL_FILES) / files);
     return Optional.of(
         new SinkFiles(
             Blame.asTheUserNamedIt(operator.name()),
@@ -43,25 +41,24 @@ public record SinkFiles(
             operator.vertex().getParallelism(),
             Math.round(files * 10) / 10.0,
             perHour,
-            Math.round(perCheckpoint(subtasks, SinkFigures::getBytes) / files),
+            Math.round(perCheckpoint(subtasks, Figure.SINK_BYTES) / files),
             small,
             files >= FLOOD_PER_CHECKPOINT
                 && perHour >= FLOOD_PER_HOUR
                 && small >= FLOOD_SMALL_PERCENT));
   }
 
-  private static double perCheckpoint(List<Series> subtasks, ToLongFunction<SinkFigures> total) {
+  private static double perCheckpoint(List<Series> subtasks, Figure total) {
     double sum = 0;
     for (Series series : subtasks) {
       List<Point> recent = Trends.recent(series);
-      SinkFigures now = series.now().getSink();
       // A sink that rolls seldom may have finished no file between those readings.
-      boolean rolled = Trends.rise(recent, figures -> figures.getSink().getFiles()) > 0;
-      SinkFigures then =
-          rolled ? recent.get(0).figures().getSink() : SinkFigures.getDefaultInstance();
+      boolean rolled = Trends.rise(recent, Figure.SINK_FILES) > 0;
+      long totalThen = rolled ? recent.get(0).get(total) : 0;
+      long checkpointsThen = rolled ? recent.get(0).get(Figure.SINK_CHECKPOINTS) : 0;
       sum +=
-          (double) (total.applyAsLong(now) - total.applyAsLong(then))
-              / Math.max(1, now.getCheckpoints() - then.getCheckpoints());
+          (double) (series.now(total) - totalThen)
+              / Math.max(1, series.now(Figure.SINK_CHECKPOINTS) - checkpointsThen);
     }
     return sum;
   }

@@ -1,13 +1,12 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.store.Figure;
 import io.stallpoint.collector.timeline.OperatorHistory;
 import io.stallpoint.collector.timeline.OperatorHistory.Point;
 import io.stallpoint.collector.timeline.OperatorHistory.Series;
 import io.stallpoint.collector.words.Units;
-import io.stallpoint.wire.SubtaskReading;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,20 +43,20 @@ public record SourceLag(
   private static final int TREND_POINTS = 3;
 
   static Optional<SourceLag> of(OperatorHistory operator) {
-    List<Series> all = current(operator, SubtaskReading::hasSource);
+    List<Series> all = current(operator, Figure.SOURCE);
     if (all.isEmpty()) {
       return Optional.empty();
     }
-    List<Series> gauged = current(operator, figures -> figures.getSource().hasPendingRecords());
-    List<Series> counted = current(operator, figures -> figures.getSource().hasSplits());
-    long splits = Trends.sum(counted, figures -> figures.getSource().getSplits());
+    List<Series> gauged = current(operator, Figure.PENDING_RECORDS);
+    List<Series> counted = current(operator, Figure.SPLITS);
+    long splits = Trends.sum(counted, Figure.SPLITS);
     // Some sources make up their records, and have neither.
     if (gauged.isEmpty() && splits == 0) {
       return Optional.empty();
     }
     double rate =
         all.stream()
-            .mapToDouble(s -> Trends.risePerSecond(Trends.recent(s), SourceLag::readBy))
+            .mapToDouble(s -> Trends.risePerSecond(Trends.recent(s), Figure.RECORDS_OUT))
             .sum();
     boolean settled =
         !gauged.isEmpty()
@@ -67,9 +66,9 @@ public record SourceLag(
         gauged.stream()
             .map(Trends::recent)
             .filter(points -> points.size() >= TREND_POINTS)
-            .mapToDouble(points -> Trends.slopePerSecond(points, SourceLag::pendingOf))
+            .mapToDouble(points -> Trends.slopePerSecond(points, Figure.PENDING_RECORDS))
             .sum();
-    long pending = Trends.sum(gauged, SourceLag::pendingOf);
+    long pending = Trends.sum(gauged, Figure.PENDING_RECORDS);
     long lasting = gauged.stream().mapToLong(SourceLag::lastingPending).sum();
     return Optional.of(
         new SourceLag(
@@ -87,19 +86,11 @@ public record SourceLag(
             splits == 0
                 ? List.of()
                 : counted.stream().filter(SourceLag::isIdle).map(Series::subtask).toList(),
-            Trends.curve(gauged, SourceLag::pendingOf)));
+            Trends.curve(gauged, Figure.PENDING_RECORDS)));
   }
 
-  private static List<Series> current(OperatorHistory operator, Predicate<SubtaskReading> has) {
-    return operator.having(has).stream().filter(Series::isCurrent).toList();
-  }
-
-  private static long pendingOf(SubtaskReading figures) {
-    return figures.getSource().getPendingRecords();
-  }
-
-  private static long readBy(SubtaskReading figures) {
-    return figures.getSource().getRecordsOut();
+  private static List<Series> current(OperatorHistory operator, Figure figure) {
+    return operator.having(figure).stream().filter(Series::isCurrent).toList();
   }
 
   private static String trend(double change, double rate) {
@@ -112,15 +103,16 @@ public record SourceLag(
   private static long lastingPending(Series series) {
     List<Point> points = series.points();
     return Math.min(
-        pendingOf(series.now()), pendingOf(points.get(Math.max(0, points.size() - 2)).figures()));
+        series.now(Figure.PENDING_RECORDS),
+        points.get(Math.max(0, points.size() - 2)).get(Figure.PENDING_RECORDS));
   }
 
   /** A file source's readers are without a split now and then, but they read in between. */
   private static boolean isIdle(Series series) {
     List<Point> recent = Trends.recent(series);
     return recent.size() >= TREND_POINTS
-        && Trends.rise(recent, SourceLag::readBy) == 0
-        && recent.stream().allMatch(point -> point.figures().getSource().getSplits() == 0);
+        && Trends.rise(recent, Figure.RECORDS_OUT) == 0
+        && recent.stream().allMatch(point -> point.get(Figure.SPLITS) == 0);
   }
 
   /** Each split has a subtask to itself already. */

@@ -1,13 +1,14 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.store.Figure;
 import io.stallpoint.collector.timeline.OperatorHistory.Point;
 import io.stallpoint.collector.timeline.OperatorHistory.Series;
 import io.stallpoint.collector.words.Units;
-import io.stallpoint.wire.SubtaskReading;
-import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
-import java.util.TreeSet;
-import java.util.function.ToLongFunction;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Arithmetic on the figures that subtasks report, each at its own instants. */
 final class Trends {
@@ -36,37 +37,38 @@ final class Trends {
   }
 
   /** By how much a total rose. */
-  static long rise(List<Point> points, ToLongFunction<SubtaskReading> total) {
-    return Math.max(
-        0,
-        total.applyAsLong(points.get(points.size() - 1).figures())
-            - total.applyAsLong(points.get(0).figures()));
+  static long rise(List<Point> points, Figure total) {
+    return Math.max(0, points.get(points.size() - 1).get(total) - points.get(0).get(total));
   }
 
-  static double risePerSecond(List<Point> points, ToLongFunction<SubtaskReading> total) {
+  static double risePerSecond(List<Point> points, Figure total) {
     return rise(points, total) * 1e6 / Math.max(1, spanUs(points));
   }
 
   /** The slope of a level, by least squares. */
-  static double slopePerSecond(List<Point> points, ToLongFunction<SubtaskReading> level) {
+  static double slopePerSecond(List<Point> points, Figure level) {
     long originUs = points.get(0).atUs();
     double meanUs = points.stream().mapToLong(p -> p.atUs() - originUs).average().orElse(0);
     double products = 0;
     double squares = 0;
     for (Point point : points) {
       double seconds = (point.atUs() - originUs - meanUs) / 1e6;
-      products += seconds * level.applyAsLong(point.figures());
+      products += seconds * point.get(level);
       squares += seconds * seconds;
     }
     return squares == 0 ? 0 : products / squares;
   }
 
-  static long sum(List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
-    return subtasks.stream().map(Series::now).mapToLong(level).sum();
+  static long sum(List<Series> subtasks, Figure level) {
+    long sum = 0;
+    for (Series series : subtasks) {
+      sum += series.now(level);
+    }
+    return sum;
   }
 
   /** The sum over the subtasks, from the instant on which all of them are known. */
-  static List<CurvePoint> curve(List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
+  static List<CurvePoint> curve(List<Series> subtasks, Figure level) {
     List<Series> followed =
         subtasks.stream().filter(each -> each.points().size() > RECENT_POINTS).toList();
     if (followed.size() < FAIR_SAMPLE || 2 * followed.size() > subtasks.size()) {
@@ -78,30 +80,40 @@ final class Trends {
         .toList();
   }
 
-  private static List<CurvePoint> wholeCurve(
-      List<Series> subtasks, ToLongFunction<SubtaskReading> level) {
+  private static List<CurvePoint> wholeCurve(List<Series> subtasks, Figure level) {
     long fromUs = subtasks.stream().mapToLong(s -> s.points().get(0).atUs()).max().orElse(0);
-    TreeSet<Long> instants = new TreeSet<>();
-    subtasks.forEach(series -> series.points().forEach(point -> instants.add(point.atUs())));
-    List<Long> known = List.copyOf(instants.tailSet(fromUs));
-    int count = Math.min(known.size(), CURVE_POINTS);
-    List<CurvePoint> curve = new ArrayList<>();
-    for (int i = 0; i < count; i++) {
-      long atUs = known.get(i * (known.size() - 1) / Math.max(1, count - 1));
-      curve.add(
-          new CurvePoint(
-              atUs / 1000,
-              subtasks.stream().mapToLong(series -> level.applyAsLong(asOf(series, atUs))).sum()));
+    long[] known = instantsFrom(fromUs, subtasks);
+    long[] instantsUs = new long[Math.min(known.length, CURVE_POINTS)];
+    Arrays.setAll(
+        instantsUs, i -> known[i * (known.length - 1) / Math.max(1, instantsUs.length - 1)]);
+
+    long[] sums = new long[instantsUs.length];
+    for (Series series : subtasks) {
+      List<Point> points = series.points();
+      int latest = 0;
+      for (int i = 0; i < sums.length; i++) {
+        while (latest + 1 < points.size() && points.get(latest + 1).atUs() <= instantsUs[i]) {
+          latest++;
+        }
+        sums[i] += points.get(latest).get(level);
+      }
     }
-    return curve;
+    return IntStream.range(0, sums.length)
+        .mapToObj(i -> new CurvePoint(instantsUs[i] / 1000, sums[i]))
+        .toList();
   }
 
-  private static SubtaskReading asOf(Series series, long atUs) {
-    Point latest = series.points().get(0);
-    for (Point point : series.points()) {
-      latest = point.atUs() <= atUs ? point : latest;
+  /** In order, and each once. */
+  private static long[] instantsFrom(long fromUs, List<Series> subtasks) {
+    Set<Long> instantsUs = new HashSet<>();
+    for (Series series : subtasks) {
+      for (Point point : series.points()) {
+        if (point.atUs() >= fromUs) {
+          instantsUs.add(point.atUs());
+        }
+      }
     }
-    return latest.figures();
+    return instantsUs.stream().mapToLong(Long::longValue).sorted().toArray();
   }
 
   /** Such as "2 and 3". */

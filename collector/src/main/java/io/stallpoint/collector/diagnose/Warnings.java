@@ -33,8 +33,7 @@ final class Warnings {
     failedDeletes(timeline, warnings);
     unwatched(timeline, warnings);
     warnings.addAll(BlindSpots.warnings(timeline.facts()));
-    Map<String, String> settings =
-        timeline.coordinator().jobManager().context().getConfigurationMap();
+    Map<String, String> settings = timeline.coordinator().jobManager().run().settings();
     NOT_COVERED.keySet().stream()
         .filter(key -> Boolean.parseBoolean(settings.get(key)))
         .map(NOT_COVERED::get)

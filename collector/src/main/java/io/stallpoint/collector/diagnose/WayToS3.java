@@ -91,8 +91,7 @@ final class WayToS3 {
 
   /** S3 limits and splits by the start of a key, so what stands before the marker is shared. */
   private static Optional<String> lateEntropy(Timeline timeline) {
-    Map<String, String> settings =
-        timeline.coordinator().jobManager().context().getConfigurationMap();
+    Map<String, String> settings = timeline.coordinator().jobManager().run().settings();
     String marker = settings.getOrDefault("s3.entropy.key", "");
     Matcher path =
         S3_PATH.matcher(

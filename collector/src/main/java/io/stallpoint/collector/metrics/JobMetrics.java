@@ -6,12 +6,10 @@ import static io.stallpoint.collector.metrics.Families.label;
 
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.stallpoint.collector.report.JobTimelines;
 import io.stallpoint.collector.report.Report;
-import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
-import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Stall;
-import io.stallpoint.collector.timeline.Timelines;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,19 +63,17 @@ final class JobMetrics {
   }
 
   private void advance(Map<Labels, Report.Job> jobs, Evidence evidence) {
-    Map<List<String>, JobFacts> facts = new HashMap<>();
-    Timelines.jobsIn(evidence)
-        .forEach(job -> facts.put(List.of(job.cluster().name(), job.id()), job));
+    JobTimelines timelines = new JobTimelines(evidence);
     tallies.keySet().retainAll(jobs.keySet());
     jobs.forEach(
-        (labels, job) -> {
-          JobFacts known = facts.get(List.of(job.cluster(), job.id()));
-          if (known != null && !known.coordinators().isEmpty() && Reports.wasJudged(job)) {
-            tallies
-                .computeIfAbsent(labels, unused -> new JobTally())
-                .advance(Timelines.of(known, evidence.fromUs()));
-          }
-        });
+        (labels, job) ->
+            timelines
+                .of(job)
+                .ifPresent(
+                    timeline ->
+                        tallies
+                            .computeIfAbsent(labels, unused -> new JobTally())
+                            .advance(timeline)));
   }
 
   private Map<Labels, Double> ledgers() {

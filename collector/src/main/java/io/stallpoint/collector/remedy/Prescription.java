@@ -41,7 +41,7 @@ final class Prescription {
   Prescription(Situation situation) {
     this.situation = situation;
     this.job = situation.job();
-    this.setup = new Setup(job, situation.jobManager().context(), situation.others());
+    this.setup = new Setup(job, situation.jobManager(), situation.others());
     List<MeasuredCheckpoint> checkpoints = MeasuredCheckpoint.measure(situation);
     this.files = StateFiles.measure(situation, checkpoints);
     this.deletes = Deletes.measure(situation, setup, files.count());

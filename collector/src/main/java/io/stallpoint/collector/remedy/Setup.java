@@ -26,20 +26,20 @@ import java.util.stream.Stream;
 /** How a job and its cluster are set up, and how keys are spelt there. */
 public final class Setup {
   private final Job job;
-  private final Context jobManager;
+  private final AgentRun jobManager;
   private final Optional<FlinkVersion> version;
   private final Settings settings;
   private final Set<S3Plugin> plugins;
 
-  public Setup(Job job, Context jobManager, List<AgentRun> others) {
+  public Setup(Job job, AgentRun jobManager, List<AgentRun> others) {
     this.job = job;
     this.jobManager = jobManager;
-    this.version = FlinkVersion.parse(jobManager.getFlinkVersion());
+    this.version = FlinkVersion.parse(jobManager.context().getFlinkVersion());
     // Later versions still accept the oldest names, so they are the best guess for an unknown one.
     Catalogue catalogue = version.map(Catalogue::nearest).orElse(Catalogue.all().get(0));
-    this.settings = Settings.running(catalogue, jobManager.getConfigurationMap());
+    this.settings = Settings.running(catalogue, jobManager.settings());
     this.plugins =
-        plugins(Stream.concat(Stream.of(jobManager), others.stream().map(AgentRun::context)));
+        plugins(Stream.concat(Stream.of(jobManager), others.stream()).map(AgentRun::context));
   }
 
   /**
@@ -56,7 +56,7 @@ public final class Setup {
 
   /** The JobManager's configuration, overlaid with what the job is seen to run with. */
   public Map<String, String> inForce() {
-    Map<String, String> inForce = new TreeMap<>(jobManager.getConfigurationMap());
+    Map<String, String> inForce = new TreeMap<>(jobManager.settings());
     inForce.put(key(Keys.INTERVAL), job.getIntervalMs() + "ms");
     inForce.put(key(Keys.MIN_PAUSE), job.getMinPauseMs() + "ms");
     inForce.put(key(Keys.TIMEOUT), job.getTimeoutMs() + "ms");
@@ -64,7 +64,7 @@ public final class Setup {
     inForce.put(key(Keys.MODE), job.getExactlyOnce() ? "EXACTLY_ONCE" : "AT_LEAST_ONCE");
     inForce.put(key(Keys.UNALIGNED), String.valueOf(job.getUnaligned()));
     inForce.put(key(Keys.BACKEND), onHeap() ? "hashmap" : onRocksDb() ? "rocksdb" : backend());
-    inForce.put("flink.version", jobManager.getFlinkVersion());
+    inForce.put("flink.version", jobManager.context().getFlinkVersion());
     inForce.put(
         "job.subtasks",
         String.valueOf(job.getVerticesList().stream().mapToLong(Vertex::getParallelism).sum()));
@@ -93,7 +93,7 @@ public final class Setup {
     return settings
         .text(Keys.DIRECTORY)
         .flatMap(S3Plugin::serving)
-        .or(() -> plugins(Stream.of(jobManager)).stream().findFirst())
+        .or(() -> plugins(Stream.of(jobManager.context())).stream().findFirst())
         .filter(plugin -> settings.text(Keys.DIRECTORY).orElse("s3").startsWith("s3"));
   }
 

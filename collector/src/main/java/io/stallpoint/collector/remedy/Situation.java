@@ -6,6 +6,7 @@ import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.Vertex;
@@ -88,6 +89,7 @@ public record Situation(
   /** The JobManagers' spans of one stage for this job, oldest first. */
   List<Span> coordinatorSpans(Stage stage) {
     return runs()
+        .filter(run -> run.context().getRole() != Role.TASKMANAGER)
         .flatMap(run -> spans(run, stage))
         .sorted(Comparator.comparing(Span::getStartUs))
         .toList();

@@ -37,7 +37,7 @@ final class AdviceRows {
             blame(main == null ? null : main.culprit()),
             diagnosis.window().startUs(),
             periodUs.isPresent() ? periodUs.getAsLong() / 1000 : null);
-    setup = new Setup(situation.job(), situation.jobManager().context(), situation.others());
+    setup = new Setup(situation.job(), situation.jobManager(), situation.others());
     advice =
         episode == null ? new Advice(List.of(), List.of(), List.of()) : Remedies.advise(situation);
   }

@@ -10,6 +10,7 @@ import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Role;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +32,12 @@ final class ProcessRows {
             run ->
                 byName.computeIfAbsent(nameOf(run.context()), name -> new ArrayList<>()).add(run));
     List<Report.Process> rows = new ArrayList<>();
-    byName.values().forEach(runs -> rows.add(row(runs, evidence.untilUs())));
+    // A fleet's agents nearly all have the same.
+    Map<List<HookStatus>, Map<String, String>> hooks = new HashMap<>();
+    for (List<AgentRun> runs : byName.values()) {
+      List<HookStatus> own = runs.get(0).context().getHooksList();
+      rows.add(row(runs, hooks.computeIfAbsent(own, ProcessRows::states), evidence.untilUs()));
+    }
 
     Set<List<String>> listed = new HashSet<>(byName.keySet());
     for (AgentRun run : evidence.runs()) {
@@ -75,14 +81,18 @@ final class ProcessRows {
         : List.of(context.getCluster(), context.getProcess());
   }
 
+  private static Map<String, String> states(List<HookStatus> hooks) {
+    Map<String, String> states = new TreeMap<>();
+    hooks.forEach(hook -> states.put(hook.getGroup(), JobRows.label(hook.getState())));
+    return states;
+  }
+
   /** {@code runs} are the incarnations of one name, latest first. Their counts are added up. */
-  private static Report.Process row(List<AgentRun> runs, long nowUs) {
+  private static Report.Process row(List<AgentRun> runs, Map<String, String> hooks, long nowUs) {
     AgentRun latest = runs.get(0);
     Context context = latest.context();
-    Map<String, String> hooks = new TreeMap<>();
     List<String> notes = new ArrayList<>();
     for (HookStatus hook : context.getHooksList()) {
-      hooks.put(hook.getGroup(), JobRows.label(hook.getState()));
       if (!hook.getDetail().isEmpty()) {
         notes.add(hook.getGroup() + ": " + hook.getDetail());
       }

@@ -41,11 +41,6 @@ public final class Reports {
         });
   }
 
-  /** False if a rule failed on it, and would fail again on its timeline. */
-  public static boolean wasJudged(Report.Job job) {
-    return !UnjudgedRows.FAULT.equals(job.verdict().reason());
-  }
-
   private static Report.Job judge(JobFacts facts, Evidence evidence) {
     return JobRows.of(Diagnosis.of(facts, evidence.fromUs(), evidence.untilUs()));
   }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Who may send batches, and who may read. Any thread may call it. */
 public final class Access {
+  private static final Pattern PORT = Pattern.compile(":\\d*$");
   private static final Pattern LOOPBACK_HOST =
       Pattern.compile("localhost\\.?|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]");
 
@@ -70,7 +71,7 @@ public final class Access {
     if (loopbackName == null || host == null) {
       return;
     }
-    String name = host.toLowerCase(Locale.ROOT).replaceFirst(":\\d*$", "");
+    String name = PORT.matcher(host.toLowerCase(Locale.ROOT)).replaceFirst("");
     if (!name.equals(loopbackName) && !LOOPBACK_HOST.matcher(name).matches()) {
       throw new Refusal(
           HttpStatus.FORBIDDEN,

@@ -42,13 +42,16 @@ final class LiveEvidence {
     awaitTurn();
     long startNanos = System.nanoTime();
     try {
-      return work.apply(store.readLive(range, Instant.now()));
+      Evidence evidence = store.readLive(range, Instant.now());
+      T result = work.apply(evidence);
+      usedNanos.addAndGet(evidence.runs().isEmpty() ? 0 : System.nanoTime() - startNanos);
+      return result;
     } finally {
-      usedNanos.addAndGet(System.nanoTime() - startNanos);
       turn.release();
     }
   }
 
+  /** Without the time spent on empty ranges, which leave most of the code cold. */
   long usedNanos() {
     return usedNanos.get();
   }

@@ -59,7 +59,8 @@ public final class AckTable {
   /** Null if a version is missing: its subtasks would seem not to have acknowledged. */
   @Nullable AckTable after(@Nullable AckTable earlier) {
     if (!head.getChangesOnly()) {
-      return this;
+      // Readers share this one, and each decodes for itself.
+      return new AckTable(head, versions);
     }
     if (earlier == null || earlier.head.getVersion() + 1 != head.getVersion()) {
       return null;

@@ -9,11 +9,13 @@ import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
 import io.stallpoint.wire.Vitals;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What one incarnation of one agent recorded within a time range.
  *
- * @param context the latest one
+ * @param context the latest one, without its configuration
+ * @param settings that configuration
  * @param clockOffsetUs what was added to the agent's instants
  * @param clockMeasured false if the agent never reached a collector, so that its offset is unknown
  * @param heardUntilUs the seal of its latest batch in the range: open spans were open until then
@@ -29,6 +31,7 @@ import java.util.List;
 public record AgentRun(
     long incarnation,
     Context context,
+    Map<String, String> settings,
     long clockOffsetUs,
     boolean clockMeasured,
     long heardUntilUs,

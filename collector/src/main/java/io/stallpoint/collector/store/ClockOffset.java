@@ -13,24 +13,23 @@ import org.jdbi.v3.core.Handle;
 record ClockOffset(long us) {
   static final ClockOffset NONE = new ClockOffset(0);
 
-  /** Few enough to follow a drifting clock, and enough to include an undisturbed exchange. */
-  private static final int RECENT_READINGS = 32;
+  /**
+   * 32 are few enough to follow a drifting clock, and enough to include an undisturbed exchange. As
+   * a parameter, the limit would make SQLite prepare the statement anew each time.
+   */
+  private static final String QUICKEST_OF_RECENT =
+      """
+      SELECT offset_us, min(round_trip_us) FROM (
+        SELECT offset_us, round_trip_us FROM batches
+        WHERE run = ? AND sealed_at_us <= ? AND offset_us IS NOT NULL
+        ORDER BY sealed_at_us DESC, sequence DESC LIMIT 32)
+      HAVING count(*) > 0
+      """;
 
   /** From the quickest of the latest exchanges until the given instant on the agent's clock. */
   static Optional<ClockOffset> estimate(Handle handle, long run, long untilUs) {
     return Sql.first(
-        handle,
-        """
-            SELECT offset_us, round_trip_us FROM (
-              SELECT offset_us, round_trip_us, sequence FROM batches
-              WHERE run = ? AND sealed_at_us <= ? AND offset_us IS NOT NULL
-              ORDER BY sealed_at_us DESC, sequence DESC LIMIT ?)
-            ORDER BY round_trip_us, sequence DESC LIMIT 1
-            """,
-        row -> measured(row.getLong(1), row.getLong(2)),
-        run,
-        untilUs,
-        RECENT_READINGS);
+        handle, QUICKEST_OF_RECENT, row -> measured(row.getLong(1), row.getLong(2)), run, untilUs);
   }
 
   /** An offset within its own error says nothing, and applying it would only add noise. */

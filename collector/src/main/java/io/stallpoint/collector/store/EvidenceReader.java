@@ -23,16 +23,16 @@ final class EvidenceReader {
           .thenComparingLong(AgentRun::heardUntilUs)
           .thenComparingLong(AgentRun::incarnation);
 
-  private record Run(long id, long incarnation, ClockOffset offset, boolean clockMeasured) {}
-
   private record Bucket(String cluster, long startUs) {}
 
   private final Handle handle;
   private final Inbox inbox;
+  private final RecentFacts recent;
 
-  EvidenceReader(Handle handle, Inbox inbox) {
+  EvidenceReader(Handle handle, Inbox inbox, RecentFacts recent) {
     this.handle = handle;
     this.inbox = inbox;
+    this.recent = recent;
   }
 
   /** The latest seal on the collector's clock, or 0 without data. */
@@ -64,7 +64,7 @@ final class EvidenceReader {
     Map<Long, AgentRun> runs = new HashMap<>();
     long fromUs = NO_END_US;
     long untilUs = 0;
-    for (Run stored : runs(evidence.fromUs(), NO_END_US)) {
+    for (StoredRun stored : StoredRun.between(handle, evidence.fromUs(), NO_END_US)) {
       AgentRun run = byIncarnation.get(stored.incarnation());
       if (run != null) {
         runs.put(stored.id(), run);
@@ -99,22 +99,12 @@ final class EvidenceReader {
     long fromUs = Math.max(0, wantedFromUs);
     Map<Long, RunReader> readers = new HashMap<>();
     SharedContexts contexts = new SharedContexts();
-    for (Run run : runs(fromUs, sealedUntilUs)) {
-      ClockOffset offset = offsetAsOf(run, sealedUntilUs);
-      readers.put(
-          run.id(),
-          new RunReader(
-              handle,
-              contexts,
-              run.id(),
-              run.incarnation(),
-              offset,
-              run.clockMeasured(),
-              fromUs,
-              sealedUntilUs));
+    for (StoredRun stored : StoredRun.between(handle, fromUs, sealedUntilUs)) {
+      StoredRun run = stored.asOf(handle, sealedUntilUs);
+      readers.put(run.id(), new RunReader(handle, contexts, run, fromUs, sealedUntilUs));
     }
     if (!readers.isEmpty()) {
-      new FactPass(handle, inbox, readers).run();
+      new FactPass(handle, inbox, recent, readers).run();
     }
     Map<String, Integer> runsByCluster = new HashMap<>();
     readers.values().forEach(reader -> runsByCluster.merge(reader.cluster(), 1, Integer::sum));
@@ -126,32 +116,5 @@ final class EvidenceReader {
             .flatMap(Optional::stream)
             .sorted(BY_PROCESS)
             .toList());
-  }
-
-  /** Before a run's first reading, a later one is still better than none. */
-  private ClockOffset offsetAsOf(Run run, long untilUs) {
-    return untilUs == NO_END_US || !run.clockMeasured()
-        ? run.offset()
-        : ClockOffset.estimate(handle, run.id(), untilUs - run.offset().us()).orElse(run.offset());
-  }
-
-  private List<Run> runs(long fromUs, long untilUs) {
-    return handle
-        .select(
-            """
-            SELECT run, incarnation, ifnull(offset_us, 0), offset_us IS NOT NULL FROM runs
-            WHERE last_sealed_at_us + ifnull(offset_us, 0) >= ?
-              AND first_sealed_at_us + ifnull(offset_us, 0) <= ?
-            """,
-            fromUs,
-            untilUs)
-        .map(
-            (row, unused) ->
-                new Run(
-                    row.getLong(1),
-                    row.getLong(2),
-                    new ClockOffset(row.getLong(3)),
-                    row.getBoolean(4)))
-        .list();
   }
 }

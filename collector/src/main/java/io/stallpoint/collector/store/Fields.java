@@ -57,6 +57,26 @@ final class Fields {
     return values;
   }
 
+  /**
+   * Where the fields from this number on begin. The store writes them in order, and a message can
+   * be cut between any two.
+   */
+  static int startOf(ByteString message, int field) {
+    CodedInputStream in = message.newCodedInput();
+    try {
+      int start = 0;
+      for (int tag = in.readTag();
+          tag != 0 && WireFormat.getTagFieldNumber(tag) < field;
+          tag = in.readTag()) {
+        in.skipField(tag);
+        start = in.getTotalBytesRead();
+      }
+      return start;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   static <T> T parse(Parser<T> parser, ByteString message) {
     return Facts.parse(parser, message.toByteArray());
   }

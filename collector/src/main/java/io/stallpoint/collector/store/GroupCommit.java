@@ -9,8 +9,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -18,13 +19,17 @@ import java.util.concurrent.locks.ReentrantLock;
  * arrived meanwhile. Any thread may call it.
  */
 public final class GroupCommit {
-  private static final long GAP_NANOS = 15_000_000;
+  private static final long GAP_NANOS = 40_000_000;
+
+  /** So many share a commit well enough, and waiting for more would cap the rate. */
+  private static final int CROWD = 32;
 
   private record Waiting(Batch batch, CompletableFuture<Boolean> durable) {}
 
   private final Store store;
   private final ConcurrentLinkedQueue<Waiting> waiting = new ConcurrentLinkedQueue<>();
   private final Lock turn = new ReentrantLock(true);
+  private volatile CountDownLatch crowd = new CountDownLatch(CROWD);
 
   // Guarded by turn.
   private Set<Long> latestAgents = Set.of();
@@ -38,6 +43,7 @@ public final class GroupCommit {
   public void add(Batch batch) {
     Waiting mine = new Waiting(batch, new CompletableFuture<>());
     waiting.add(mine);
+    crowd.countDown();
     turn.lock();
     try {
       if (!mine.durable().isDone()) {
@@ -60,12 +66,17 @@ public final class GroupCommit {
    */
   private void awaitCompany(Batch batch) {
     if (!latestAgents.isEmpty() && !latestAgents.contains(batch.getIncarnation())) {
-      LockSupport.parkNanos(GAP_NANOS - (System.nanoTime() - latestAtNanos));
+      try {
+        crowd.await(GAP_NANOS - (System.nanoTime() - latestAtNanos), TimeUnit.NANOSECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
   private void commitWaiting() {
     latestAtNanos = System.nanoTime();
+    crowd = new CountDownLatch(CROWD);
     List<Waiting> group = new ArrayList<>();
     for (Waiting next = waiting.poll(); next != null; next = waiting.poll()) {
       group.add(next);

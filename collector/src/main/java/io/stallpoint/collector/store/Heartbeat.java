@@ -7,10 +7,13 @@ import org.jdbi.v3.core.Handle;
 record Heartbeat(long sealedAtUs, long sequence, long dropped, long hookErrors, boolean ended) {
 
   /** The latest until an instant. */
-  static Optional<Heartbeat> asOf(Handle handle, long run, long untilUs) {
+  static Optional<Heartbeat> asOf(Handle handle, StoredRun run, long untilUs) {
     Optional<Heartbeat> latest =
-        find(handle, "<= ? ORDER BY sealed_at_us DESC, sequence DESC", run, untilUs);
-    Optional<Heartbeat> next = find(handle, "> ? ORDER BY sealed_at_us, sequence", run, untilUs);
+        find(handle, "<= ? ORDER BY sealed_at_us DESC, sequence DESC", run.id(), untilUs);
+    Optional<Heartbeat> next =
+        untilUs >= run.lastSealedAtUs()
+            ? Optional.empty()
+            : find(handle, "> ? ORDER BY sealed_at_us, sequence", run.id(), untilUs);
     if (latest.isEmpty() || next.isEmpty()) {
       return latest;
     }
@@ -18,7 +21,7 @@ record Heartbeat(long sealedAtUs, long sequence, long dropped, long hookErrors, 
     Heartbeat last = latest.get();
     boolean rolledUp =
         next.get().sequence > last.sequence + 1
-            && Received.hasAll(handle, run, last.sequence, next.get().sequence);
+            && Received.hasAll(handle, run.id(), last.sequence, next.get().sequence);
     return rolledUp
         ? Optional.of(new Heartbeat(untilUs, last.sequence, last.dropped, last.hookErrors, false))
         : latest;

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.store;
 
-import com.google.protobuf.Parser;
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+
 import io.stallpoint.collector.store.Facts.Row;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 
@@ -32,16 +34,14 @@ final class RunReader {
   private record Checkpoint(String job, long id) {}
 
   private final Handle handle;
-  private final long run;
-  private final long incarnation;
+  private final StoredRun run;
   private final ClockOffset offset;
-  private final boolean clockMeasured;
 
   // The range on the agent's clock, as are all instants here until finish().
   private final long fromUs;
   private final long untilUs;
 
-  private final Optional<Context> context;
+  private final Optional<SharedContexts.Decoded> introduction;
   private final Map<Long, Row<Span>> spans = new TreeMap<>();
   private final Map<Checkpoint, Row<AckTable>> acks = new HashMap<>();
   private List<Requests> requestSums = List.of();
@@ -50,23 +50,13 @@ final class RunReader {
   private final List<Row<StackSamples>> stacks = new ArrayList<>();
   private final List<Pause> pauses = new ArrayList<>();
 
-  RunReader(
-      Handle handle,
-      SharedContexts contexts,
-      long run,
-      long incarnation,
-      ClockOffset offset,
-      boolean clockMeasured,
-      long fromUs,
-      long untilUs) {
+  RunReader(Handle handle, SharedContexts contexts, StoredRun run, long fromUs, long untilUs) {
     this.handle = handle;
     this.run = run;
-    this.incarnation = incarnation;
-    this.offset = offset;
-    this.clockMeasured = clockMeasured;
+    this.offset = run.offset();
     this.fromUs = fromUs - offset.us();
     this.untilUs = untilUs - offset.us();
-    context = latest("contexts", Context.parser()).stream().findAny().map(contexts::share);
+    introduction = latest("contexts", body -> contexts.decode(unsafeWrap(body))).stream().findAny();
   }
 
   long fromUs() {
@@ -127,16 +117,17 @@ final class RunReader {
   }
 
   String cluster() {
-    return context.map(Context::getCluster).orElse("");
+    return introduction.map(known -> known.context().getCluster()).orElse("");
   }
 
   /** Empty if the agent sent nothing in the range, or has not yet said who it is. */
   Optional<AgentRun> finish(int runsInCluster) {
     Optional<Heartbeat> latestBatch =
         Heartbeat.asOf(handle, run, untilUs).filter(beat -> beat.sealedAtUs() >= fromUs);
-    if (context.isEmpty() || latestBatch.isEmpty()) {
+    if (introduction.isEmpty() || latestBatch.isEmpty()) {
       return Optional.empty();
     }
+    Context context = introduction.get().context();
     Heartbeat batch = latestBatch.get();
     List<Span> spansInRange =
         spans.values().stream()
@@ -146,22 +137,20 @@ final class RunReader {
             .toList();
     return Optional.of(
         new AgentRun(
-            incarnation,
-            offset.apply(context.get()),
+            run.incarnation(),
+            offset.apply(context),
+            introduction.get().settings(),
             offset.us(),
-            clockMeasured,
+            run.clockMeasured(),
             offset.apply(batch.sealedAtUs()),
             batch.ended(),
             batch.dropped(),
             batch.hookErrors(),
-            Received.gaps(handle, run, context.get().getStartedAtUs(), untilUs).stream()
+            Received.gaps(handle, run.id(), context.getStartedAtUs(), untilUs).stream()
                 .filter(gap -> reaches(gap.endUs()))
                 .map(offset::apply)
                 .toList(),
-            latest("jobs", Job.parser()).stream()
-                .sorted(Comparator.comparingLong(Job::getSeenAtUs).thenComparing(Job::getId))
-                .map(offset::apply)
-                .toList(),
+            run.hasJobs() ? jobs() : List.of(),
             spansInRange,
             acksOf(spansInRange),
             sumRequests(),
@@ -177,8 +166,17 @@ final class RunReader {
                 .map(offset::apply)
                 .toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
-            OperatorReadings.of(handle, run, runsInCluster, fromUs, batch.sealedAtUs(), offset),
-            VitalsHistory.read(handle, run, runsInCluster, fromUs, batch.sealedAtUs(), offset)));
+            OperatorReadings.of(
+                handle, run.id(), runsInCluster, fromUs, batch.sealedAtUs(), offset),
+            VitalsHistory.read(
+                handle, run.id(), runsInCluster, fromUs, batch.sealedAtUs(), offset)));
+  }
+
+  private List<Job> jobs() {
+    return latest("jobs", body -> Facts.parse(Job.parser(), body)).stream()
+        .sorted(Comparator.comparingLong(Job::getSeenAtUs).thenComparing(Job::getId))
+        .map(offset::apply)
+        .toList();
   }
 
   private boolean reaches(long endUs) {
@@ -200,7 +198,7 @@ final class RunReader {
         .toList();
   }
 
-  private <T> List<T> latest(String table, Parser<T> parser) {
+  private <T> List<T> latest(String table, Function<byte[], T> decoder) {
     // SQLite takes the rowid from the row that has the maximum, so no other body is read.
     return Sql.list(
         handle,
@@ -211,8 +209,8 @@ final class RunReader {
               WHERE ended_at_us = 0 OR ended_at_us >= ?)
             """
             .formatted(table),
-        row -> Facts.parse(parser, row.getBytes(1)),
-        run,
+        row -> decoder.apply(row.getBytes(1)),
+        run.id(),
         untilUs,
         fromUs);
   }

@@ -1,25 +1,36 @@
 package io.stallpoint.collector.store;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.stallpoint.wire.Context;
-import io.stallpoint.wire.HookStatus;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
- * Lets a fleet's contexts share their settings and hook groups, which are nearly all alike and
- * would be a quarter of a report's heap. Used by one thread.
+ * Decodes a fleet's settings and hook groups once. They are nearly all alike, and would be a
+ * quarter of a report's heap. Used by one thread.
  */
 final class SharedContexts {
-  private final Map<Map<String, String>, Map<String, String>> settings = new HashMap<>();
-  private final Map<List<HookStatus>, List<HookStatus>> hooks = new HashMap<>();
+  /** The settings stand apart, because every {@link Context} would make its own copy of them. */
+  record Decoded(Context context, Map<String, String> settings) {}
 
-  Context share(Context context) {
-    return context.toBuilder()
-        .clearConfiguration()
-        .putAllConfiguration(settings.computeIfAbsent(context.getConfigurationMap(), own -> own))
-        .clearHooks()
-        .addAllHooks(hooks.computeIfAbsent(context.getHooksList(), own -> own))
-        .build();
+  private final Map<ByteString, Decoded> tails = new HashMap<>();
+
+  Decoded decode(ByteString context) {
+    int tailAt = Fields.startOf(context, Context.CONFIGURATION_FIELD_NUMBER);
+    Decoded tail = tails.computeIfAbsent(context.substring(tailAt), SharedContexts::decodeTail);
+    try {
+      Context.Builder own = tail.context().toBuilder();
+      own.mergeFrom(context.substring(0, tailAt).toByteArray());
+      return new Decoded(own.build(), tail.settings());
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Decoded decodeTail(ByteString fields) {
+    Context tail = Fields.parse(Context.parser(), fields);
+    return new Decoded(tail.toBuilder().clearConfiguration().build(), tail.getConfigurationMap());
   }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Store implements AutoCloseable {
   private final Database database;
   private final Inbox inbox = new Inbox();
+  private final RecentFacts recent = new RecentFacts();
 
   private Store(Database database) {
     this.database = database;
@@ -54,7 +55,7 @@ public final class Store implements AutoCloseable {
 
   private Evidence read(Range range, @Nullable Instant now) {
     synchronized (inbox) {
-      return database.read(handle -> new EvidenceReader(handle, inbox).read(range, now));
+      return database.read(handle -> new EvidenceReader(handle, inbox, recent).read(range, now));
     }
   }
 
@@ -64,7 +65,7 @@ public final class Store implements AutoCloseable {
    */
   public List<RequestBucket> requestBuckets(Evidence evidence, long widthUs) {
     return database.read(
-        handle -> new EvidenceReader(handle, inbox).requestBuckets(evidence, widthUs));
+        handle -> new EvidenceReader(handle, inbox, recent).requestBuckets(evidence, widthUs));
   }
 
   @Override
@@ -74,6 +75,10 @@ public final class Store implements AutoCloseable {
 
   Inbox inbox() {
     return inbox;
+  }
+
+  RecentFacts recent() {
+    return recent;
   }
 
   Database database() {

@@ -14,12 +14,14 @@ public final class Upkeep implements AutoCloseable {
 
   private static final long CONDENSE_EVERY_SECONDS = 1;
 
+  private static final long FOLLOW_EVERY_SECONDS = 20;
   private static final long AGE_EVERY_SECONDS = 60;
 
   private final Database database;
   private final Retention retention;
   private final Predicate<Range> hadStall;
   private final Condenser condenser;
+  private final RecentFacts recent;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
           task -> {
@@ -34,6 +36,7 @@ public final class Upkeep implements AutoCloseable {
     this.retention = retention;
     this.hadStall = hadStall;
     this.condenser = new Condenser(database, store.inbox());
+    this.recent = store.recent();
   }
 
   /**
@@ -42,6 +45,7 @@ public final class Upkeep implements AutoCloseable {
   public static Upkeep start(Store store, Retention retention, Predicate<Range> hadStall) {
     Upkeep upkeep = new Upkeep(store, retention, hadStall);
     upkeep.every(CONDENSE_EVERY_SECONDS, upkeep::condense);
+    upkeep.every(FOLLOW_EVERY_SECONDS, () -> upkeep.follow(Instant.now()));
     upkeep.every(AGE_EVERY_SECONDS, () -> upkeep.age(Instant.now()));
     return upkeep;
   }
@@ -50,13 +54,26 @@ public final class Upkeep implements AutoCloseable {
     condenser.run(Micros.of(Instant.now()));
   }
 
+  void follow(Instant now) {
+    long presentUs = presentUs(now);
+    database.read(
+        handle -> {
+          recent.follow(handle, presentUs);
+          return recent;
+        });
+  }
+
   void age(Instant now) {
-    long presentUs = Math.min(Micros.of(now), database.read(EvidenceReader::endOfDataUs));
+    long presentUs = presentUs(now);
     // What is still in the inbox could not be dropped.
     condenser.condenseUntil(presentUs - Micros.of(Range.LAST_HOUR.since()));
     retention.applyAge(database, presentUs);
     new RollUp(database).run(presentUs);
     retention.applySize(database, presentUs, this::mayHaveHadStall);
+  }
+
+  private long presentUs(Instant now) {
+    return Math.min(Micros.of(now), database.read(EvidenceReader::endOfDataUs));
   }
 
   /** An hour that cannot be judged must not stop the rest from being dropped. */

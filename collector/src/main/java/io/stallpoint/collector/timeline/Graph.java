@@ -32,7 +32,8 @@ public final class Graph {
   }
 
   public Vertex vertex(String id) {
-    return vertices.getOrDefault(id, Vertex.newBuilder().setId(id).setName(id).build());
+    Vertex known = vertices.get(id);
+    return known != null ? known : Vertex.newBuilder().setId(id).setName(id).build();
   }
 
   public List<Subtask> subtasks(String vertex) {

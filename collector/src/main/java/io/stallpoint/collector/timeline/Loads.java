@@ -116,7 +116,10 @@ public final class Loads {
     TimeIndex<Window> index = windows.get(subtask);
     long latestUs = index == null ? 0 : index.all().get(index.all().size() - 1).endUs();
     Interval since = new Interval(latestUs, Long.MAX_VALUE);
-    long pendingUs = times.stream().mapToLong(since::overlapUs).sum();
+    long pendingUs = 0;
+    for (Timed time : times) {
+      pendingUs += since.overlapUs(time);
+    }
     return Math.max(0, Math.min(pendingUs, QUIET_WINDOW_US) - HOT_WINDOW_US);
   }
 

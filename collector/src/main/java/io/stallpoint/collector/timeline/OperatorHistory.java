@@ -1,11 +1,13 @@
 package io.stallpoint.collector.timeline;
 
+import com.google.protobuf.ByteString;
+import io.stallpoint.collector.store.Figure;
+import io.stallpoint.collector.store.Figures;
 import io.stallpoint.collector.store.PackedReading;
-import io.stallpoint.wire.SubtaskReading;
+import io.stallpoint.wire.OperatorReading;
 import io.stallpoint.wire.Vertex;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,33 +29,37 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
 
   private static final int LARGE_CLUSTER = 128;
 
-  public record Point(long atUs, SubtaskReading figures) {}
-
-  /**
-   * One subtask's latest attempt under one agent, so that totals never start again.
-   *
-   * @param now the figures of the last point
-   * @param isCurrent its TaskManager's latest reading still had it, so it has not finished or moved
-   */
-  public record Series(
-      int subtask, Witness witness, List<Point> points, SubtaskReading now, boolean isCurrent) {
-    static Series of(Witness witness, List<Point> points) {
-      Point latest = points.get(points.size() - 1);
-      List<PackedReading> readings = witness.run().operators();
-      boolean isCurrent =
-          witness.linedUp(readings.get(readings.size() - 1).atUs()) <= latest.atUs();
-      return new Series(
-          latest.figures().getSubtask(), witness, points, latest.figures(), isCurrent);
+  public record Point(long atUs, Figures figures) {
+    public long get(Figure figure) {
+      return figures.get(figure);
     }
+  }
 
+  /** One subtask's latest attempt under one agent, so that totals never start again. */
+  public record Series(Witness witness, List<Point> points) {
     public Point latest() {
       return points.get(points.size() - 1);
     }
 
-    private Series only(Predicate<SubtaskReading> test) {
+    public long now(Figure figure) {
+      return latest().get(figure);
+    }
+
+    public int subtask() {
+      return (int) now(Figure.SUBTASK);
+    }
+
+    /** Its TaskManager's latest reading still had it, so it has not finished or moved. */
+    public boolean isCurrent() {
+      List<PackedReading> readings = witness.run().operators();
+      return witness.linedUp(readings.get(readings.size() - 1).atUs()) <= latest().atUs();
+    }
+
+    private Series only(Figure figure) {
       for (Point point : points) {
-        if (!test.test(point.figures())) {
-          return of(witness, points.stream().filter(each -> test.test(each.figures())).toList());
+        if (!point.figures().has(figure)) {
+          return new Series(
+              witness, points.stream().filter(each -> each.figures().has(figure)).toList());
         }
       }
       return this;
@@ -64,32 +69,9 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
   private record Key(String vertex, int position) {}
 
   /** What one reading says of one operator. */
-  private static final class Part {
-    final Witness witness;
-    final long atUs;
-    private final PackedReading.Subtasks packed;
-    private @Nullable List<SubtaskReading> figures;
-
-    Part(Witness witness, long atUs, PackedReading.Subtasks packed) {
-      this.witness = witness;
-      this.atUs = atUs;
-      this.packed = packed;
-    }
-
-    List<SubtaskReading> figures() {
-      if (figures == null) {
-        figures = packed.decode();
-      }
-      return figures;
-    }
-
-    long mostStateBytes() {
-      return figures().stream().mapToLong(each -> each.getState().getBytes()).max().orElse(0);
-    }
-
-    boolean hasRates() {
-      return figures().stream()
-          .anyMatch(each -> each.hasSource() || each.hasSink() || each.hasRocksDb());
+  private record Part(Witness witness, long atUs, ByteString subtasks) {
+    List<Figures> decode() {
+      return Figures.ofSubtasks(subtasks);
     }
   }
 
@@ -98,6 +80,7 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
    * job's together would take much of the heap.
    */
   public static void forEach(Timeline timeline, Consumer<OperatorHistory> visitor) {
+    Map<ByteString, OperatorReading> heads = new HashMap<>();
     Map<Key, String> names = new HashMap<>();
     Map<Key, List<Part>> parts = new HashMap<>();
     for (Witness witness : timeline.facts().cluster().witnesses()) {
@@ -105,16 +88,17 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
         continue;
       }
       for (PackedReading reading : witness.run().operators()) {
-        reading.forEachOperator(
-            (operator, subtasks) -> {
-              if (operator.job().equals(timeline.facts().id())) {
-                Key key = new Key(operator.vertex(), operator.position());
-                names.put(key, operator.name());
-                parts
-                    .computeIfAbsent(key, unused -> new ArrayList<>())
-                    .add(new Part(witness, witness.linedUp(reading.atUs()), subtasks));
-              }
-            });
+        for (PackedReading.Operator packed : reading.operators()) {
+          OperatorReading head =
+              heads.computeIfAbsent(packed.head(), unused -> packed.decodeHead());
+          if (head.getJob().equals(timeline.facts().id())) {
+            Key key = new Key(head.getVertex(), head.getPosition());
+            names.put(key, head.getName());
+            parts
+                .computeIfAbsent(key, unused -> new ArrayList<>())
+                .add(new Part(witness, witness.linedUp(reading.atUs()), packed.subtasks()));
+          }
+        }
       }
     }
     for (Vertex vertex : timeline.job().getVerticesList()) {
@@ -133,8 +117,8 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
   private static OperatorHistory of(Vertex vertex, String name, List<Part> parts) {
     @Nullable Series[] bySubtask = new Series[vertex.getParallelism()];
     for (Part part : worthDecoding(parts)) {
-      for (SubtaskReading figures : part.figures()) {
-        int subtask = figures.getSubtask();
+      for (Figures figures : part.decode()) {
+        int subtask = (int) figures.get(Figure.SUBTASK);
         if (subtask < bySubtask.length) {
           bySubtask[subtask] = add(bySubtask[subtask], part.witness, new Point(part.atUs, figures));
         }
@@ -151,37 +135,59 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
   private static List<Part> worthDecoding(List<Part> parts) {
     Map<Witness, Part> latest = new LinkedHashMap<>();
     parts.forEach(part -> latest.put(part.witness, part));
-    if (latest.size() < LARGE_CLUSTER || latest.values().stream().anyMatch(Part::hasRates)) {
+    if (latest.size() < LARGE_CLUSTER) {
       return parts;
     }
-    Part largest = Collections.max(latest.values(), Comparator.comparingLong(Part::mostStateBytes));
-    return parts.stream()
-        .filter(
-            part ->
-                part == latest.get(part.witness)
-                    || part.witness == largest.witness
-                    || part.witness.run().hasOperatorHistory())
-        .toList();
+    Witness largest = parts.get(0).witness;
+    long mostBytes = 0;
+    for (Part part : latest.values()) {
+      for (Figures each : part.decode()) {
+        if (each.has(Figure.SOURCE) || each.has(Figure.SINK) || each.has(Figure.ROCKS_DB)) {
+          return parts;
+        }
+        if (each.get(Figure.STATE_BYTES) > mostBytes) {
+          mostBytes = each.get(Figure.STATE_BYTES);
+          largest = part.witness;
+        }
+      }
+    }
+    List<Part> worth = new ArrayList<>();
+    for (Part part : parts) {
+      if (part.witness == largest
+          || part.witness.run().hasOperatorHistory()
+          || part.equals(latest.get(part.witness))) {
+        worth.add(part);
+      }
+    }
+    return worth;
   }
 
   private static Series add(@Nullable Series known, Witness witness, Point point) {
     if (known != null && point.atUs() <= known.latest().atUs()) {
       return known;
     }
-    boolean continues =
+    Series series =
         known != null
-            && known.witness() == witness
-            && known.now().getAttempt() == point.figures().getAttempt();
-    List<Point> points = known != null && continues ? known.points() : new ArrayList<>(3);
-    points.add(point);
-    return Series.of(witness, points);
+                && known.witness() == witness
+                && known.now(Figure.ATTEMPT) == point.get(Figure.ATTEMPT)
+            ? known
+            : new Series(witness, new ArrayList<>(3));
+    series.points().add(point);
+    return series;
   }
 
-  /** The subtasks whose latest figures pass the test, each with only the points that do. */
-  public List<Series> having(Predicate<SubtaskReading> test) {
-    return subtasks.stream()
-        .filter(series -> test.test(series.now()))
-        .map(series -> series.only(test))
-        .toList();
+  /** The subtasks whose latest figures have this one, each with only the points that do. */
+  public List<Series> having(Figure figure) {
+    List<Series> found = new ArrayList<>();
+    for (Series series : subtasks) {
+      if (series.latest().figures().has(figure)) {
+        found.add(series.only(figure));
+      }
+    }
+    return found;
+  }
+
+  public OperatorHistory only(Figure figure) {
+    return new OperatorHistory(vertex, name, having(figure));
   }
 }

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +55,13 @@ public final class Progress {
   }
 
   public @Nullable Step step(Subtask subtask, Stage stage) {
-    Interval lifetime = new Interval(checkpoint.startUs() - CLOCK_SLACK_US, checkpoint.endUs());
-    for (Step step : facts.steps(subtask).during(lifetime)) {
+    TimeIndex<Step> steps = facts.steps(subtask);
+    // Of most subtasks of a wide job, nothing is kept.
+    if (steps.all().isEmpty()) {
+      return null;
+    }
+    for (Step step :
+        steps.during(new Interval(checkpoint.startUs() - CLOCK_SLACK_US, checkpoint.endUs()))) {
       if (step.is(stage) && step.checkpoint() == checkpoint.checkpoint()) {
         return step;
       }
@@ -184,10 +188,14 @@ public final class Progress {
   }
 
   private Optional<Barrier> lastOf(List<Subtask> senders) {
-    return senders.stream()
-        .filter(sender -> arrivedMs(sender) >= 0)
-        .map(sender -> new Barrier(sender, barrierSentAtUs(sender)))
-        .max(Comparator.comparingLong(Barrier::atUs));
+    Barrier last = null;
+    for (Subtask sender : senders) {
+      if (arrivedMs(sender) >= 0) {
+        long atUs = barrierSentAtUs(sender);
+        last = last == null || atUs > last.atUs() ? new Barrier(sender, atUs) : last;
+      }
+    }
+    return Optional.ofNullable(last);
   }
 
   /** A task sends its barrier between its flush and its snapshot. */
@@ -202,16 +210,16 @@ public final class Progress {
 
   /** Flink's own figure, for a subtask that has acknowledged. */
   long asyncUs(Subtask subtask) {
-    return figureUs(subtask, VertexAcks::getAsyncMsList);
+    VertexAcks vertex = acks(subtask.vertex());
+    return vertex != null && subtask.index() < vertex.getAsyncMsCount()
+        ? vertex.getAsyncMs(subtask.index()) * 1000L
+        : 0;
   }
 
   long syncUs(Subtask subtask) {
-    return figureUs(subtask, VertexAcks::getSyncMsList);
-  }
-
-  private long figureUs(Subtask subtask, Function<VertexAcks, List<Integer>> column) {
     VertexAcks vertex = acks(subtask.vertex());
-    List<Integer> figuresMs = vertex == null ? List.of() : column.apply(vertex);
-    return subtask.index() < figuresMs.size() ? figuresMs.get(subtask.index()) * 1000L : 0;
+    return vertex != null && subtask.index() < vertex.getSyncMsCount()
+        ? vertex.getSyncMs(subtask.index()) * 1000L
+        : 0;
   }
 }

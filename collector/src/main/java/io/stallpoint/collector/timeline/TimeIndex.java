@@ -2,7 +2,6 @@ package io.stallpoint.collector.timeline;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +14,9 @@ public final class TimeIndex<T extends Timed> {
   private final long[] reachUs;
 
   public TimeIndex(Collection<T> things) {
-    all = things.stream().sorted(Comparator.comparingLong(Timed::startUs)).toList();
+    List<T> sorted = new ArrayList<>(things);
+    sorted.sort((one, other) -> Long.compare(one.startUs(), other.startUs()));
+    all = List.copyOf(sorted);
     reachUs = new long[all.size()];
     long latestUs = Long.MIN_VALUE;
     for (int i = 0; i < reachUs.length; i++) {

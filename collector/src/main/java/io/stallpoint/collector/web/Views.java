@@ -1,13 +1,11 @@
 package io.stallpoint.collector.web;
 
+import io.stallpoint.collector.report.JobTimelines;
 import io.stallpoint.collector.report.Report;
-import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.timeline.Checkpoint;
-import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Timeline;
-import io.stallpoint.collector.timeline.Timelines;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +30,7 @@ public final class Views {
   private final Evidence evidence;
   private final Report report;
   private final Map<List<String>, Optional<Timeline>> timelines = new HashMap<>();
-  private @Nullable List<JobFacts> facts;
+  private @Nullable JobTimelines builder;
 
   /** The views show only the report's jobs and clusters, so it may be a narrowed one. */
   public Views(Store store, Evidence evidence, Report report) {
@@ -91,21 +89,12 @@ public final class Views {
         .toList();
   }
 
-  /** Empty for a job of which no JobManager has told, or on which a rule failed. */
   private Optional<Timeline> timeline(Report.Job job) {
-    if (facts == null) {
-      facts = Timelines.jobsIn(evidence);
+    if (builder == null) {
+      builder = new JobTimelines(evidence);
     }
-    List<JobFacts> all = facts;
-    return timelines.computeIfAbsent(
-        List.of(job.cluster(), job.id()),
-        unused ->
-            all.stream()
-                .filter(each -> each.id().equals(job.id()))
-                .filter(each -> each.cluster().name().equals(job.cluster()))
-                .filter(each -> !each.coordinators().isEmpty() && Reports.wasJudged(job))
-                .findFirst()
-                .map(each -> Timelines.of(each, evidence.fromUs())));
+    JobTimelines all = builder;
+    return timelines.computeIfAbsent(List.of(job.cluster(), job.id()), unused -> all.of(job));
   }
 
   private Report.Job find(@Nullable String cluster, String idOrName) {

@@ -73,6 +73,7 @@ final class Edits {
     return new AgentRun(
         run.incarnation(),
         context.toBuilder().setStartedAtUs(at.applyAsLong(context.getStartedAtUs())).build(),
+        run.settings(),
         0,
         false,
         at.applyAsLong(run.heardUntilUs()),

@@ -141,11 +141,11 @@ final class Sketch {
             .setProcessors(8)
             .setMaxHeapBytes(heapBytes)
             .addFileSystems(fileSystem)
-            .putAllConfiguration(config)
             .build();
     return new AgentRun(
         1,
         context,
+        Map.copyOf(config),
         0,
         true,
         4_000_000_000L,

@@ -31,7 +31,8 @@ class RuleFaultTest {
   @BeforeAll
   static void start(@TempDir Path folder) throws IOException {
     collector = TestCollector.start(folder);
-    long nowUs = System.currentTimeMillis() * 1000;
+    // Ahead of the clock, so that no pause in the test makes the jobs look silent.
+    long nowUs = (System.currentTimeMillis() + 600_000) * 1000;
     // The ingest route would refuse this parallelism, so the rules do not expect it.
     Batch batch =
         first(1, "jm", 1)

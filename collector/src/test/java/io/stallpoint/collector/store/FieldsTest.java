@@ -7,9 +7,8 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.OperatorReading;
 import io.stallpoint.wire.Reading;
+import io.stallpoint.wire.SubtaskReading;
 import io.stallpoint.wire.VertexAcks;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -27,13 +26,23 @@ class FieldsTest {
             .setVertex("v")
             .setPosition(2)
             .setName("n")
+            .addSubtasks(SubtaskReading.newBuilder().setSubtask(5))
             .mergeFrom(odd)
             .build();
     Reading reading = Reading.newBuilder().addOperators(operator).setAtUs(9).build();
-    List<PackedReading.Operator> operators = new ArrayList<>();
-    PackedReading.of(reading.toByteString(), ClockOffset.NONE)
-        .forEachOperator((each, subtasks) -> operators.add(each));
-    assertThat(operators).containsExactly(new PackedReading.Operator("j", "v", 2, "n"));
+    PackedReading packed = PackedReading.of(reading.toByteString(), ClockOffset.NONE);
+    assertThat(packed.atUs()).isEqualTo(9);
+    assertThat(packed.operators()).hasSize(1);
+    assertThat(packed.operators().get(0).decodeHead())
+        .extracting(
+            OperatorReading::getJob,
+            OperatorReading::getVertex,
+            OperatorReading::getPosition,
+            OperatorReading::getName)
+        .containsExactly("j", "v", 2, "n");
+    assertThat(Figures.ofSubtasks(packed.operators().get(0).subtasks()))
+        .extracting(figures -> figures.get(Figure.SUBTASK))
+        .containsExactly(5L);
 
     VertexAcks vertex = VertexAcks.newBuilder().setVertex("v").addArrivedMs(3).build();
     Acks acks =
