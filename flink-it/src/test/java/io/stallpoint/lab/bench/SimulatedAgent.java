@@ -11,8 +11,6 @@ import java.util.List;
 
 /** Seals batches at the real agent's pace, open spans and heartbeats included. */
 abstract class SimulatedAgent {
-  private static final Clock CLOCK = Clock.newBuilder().setRoundTripUs(600).build();
-
   private static final class Unfinished {
     final Span span;
     long sentAtUs;
@@ -25,6 +23,7 @@ abstract class SimulatedAgent {
   final Fleet fleet;
   final int index;
   private final Vitals vitals;
+  private final Clock clock;
   private final List<Unfinished> spans = new ArrayList<>();
   private int cyclesBegun;
   private long spanIds;
@@ -35,6 +34,8 @@ abstract class SimulatedAgent {
     this.fleet = fleet;
     this.index = index;
     vitals = Seed.latest(like, Batch::hasVitals).getVitals();
+    // Every other clock is off by enough that a report has to correct its instants.
+    clock = Clock.newBuilder().setRoundTripUs(600).setOffsetUs(index % 2 * 400L).build();
   }
 
   abstract Batch.Builder introduce();
@@ -71,7 +72,7 @@ abstract class SimulatedAgent {
         .setIncarnation(fleet.cluster * (fleet.taskManagers + 1L) + index + 1)
         .setSequence(++sequence)
         .setSealedAtUs(nowUs)
-        .setClock(CLOCK)
+        .setClock(clock)
         .build();
   }
 
