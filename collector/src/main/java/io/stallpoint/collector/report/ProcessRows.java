@@ -26,15 +26,14 @@ final class ProcessRows {
 
   static List<Report.Process> of(Evidence evidence) {
     Map<List<String>, List<AgentRun>> byName = new LinkedHashMap<>();
-    evidence.runs().stream()
-        .sorted(Comparator.comparingLong(AgentRun::heardUntilUs).reversed())
-        .forEach(
-            run ->
-                byName.computeIfAbsent(nameOf(run.context()), name -> new ArrayList<>()).add(run));
+    for (AgentRun run : evidence.runs()) {
+      byName.computeIfAbsent(nameOf(run.context()), name -> new ArrayList<>()).add(run);
+    }
     List<Report.Process> rows = new ArrayList<>();
     // A fleet's agents nearly all have the same.
     Map<List<HookStatus>, Map<String, String>> hooks = new HashMap<>();
     for (List<AgentRun> runs : byName.values()) {
+      runs.sort(Comparator.comparingLong(AgentRun::heardUntilUs).reversed());
       List<HookStatus> own = runs.get(0).context().getHooksList();
       rows.add(row(runs, hooks.computeIfAbsent(own, ProcessRows::states), evidence.untilUs()));
     }
@@ -70,7 +69,9 @@ final class ProcessRows {
     rows.sort(
         Comparator.comparing(Report.Process::cluster)
             .thenComparing(Report.Process::role)
-            .thenComparing(Report.Process::id));
+            .thenComparing(Report.Process::id)
+            .thenComparing(
+                Report.Process::lastHeardAtMs, Comparator.nullsLast(Comparator.reverseOrder())));
     return rows;
   }
 

@@ -10,10 +10,10 @@ import io.stallpoint.wire.Transit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 /** The report's storage requests. Percentiles come from merged histograms. */
@@ -57,7 +57,8 @@ public final class RequestRows {
   private static List<Report.Request> rows(Evidence evidence, Function<AgentRun, String> process) {
     Map<List<String>, Long> lastHeardUs = new HashMap<>();
     evidence.runs().forEach(run -> lastHeardUs.merge(identity(run), run.heardUntilUs(), Math::max));
-    Map<Key, List<Requests>> series = new TreeMap<>(ORDER);
+    // The runs are in order, which leaves the sort little to do.
+    Map<Key, List<Requests>> series = new LinkedHashMap<>();
     for (AgentRun run : evidence.runs()) {
       boolean current =
           !run.ended() && run.heardUntilUs() == lastHeardUs.getOrDefault(identity(run), 0L);
@@ -73,7 +74,10 @@ public final class RequestRows {
             .add(current ? requests : requests.toBuilder().clearInFlight().build());
       }
     }
-    return series.entrySet().stream().map(e -> row(e.getKey(), e.getValue())).toList();
+    return series.entrySet().stream()
+        .sorted(Map.Entry.comparingByKey(ORDER))
+        .map(e -> row(e.getKey(), e.getValue()))
+        .toList();
   }
 
   private static List<String> identity(AgentRun run) {

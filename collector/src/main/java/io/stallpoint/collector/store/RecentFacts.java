@@ -6,37 +6,51 @@ import com.google.protobuf.MessageLite;
 import io.stallpoint.collector.store.Facts.Row;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Span;
-import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the bulk of the latest hour's facts decoded, since nearly every report is about that hour.
- * A slice of time is used only if the reader's snapshot still has the same rows in it, so nobody
- * needs to tell of a change. The heap takes the slices back when it runs short. Any thread may call
- * it.
+ * Keeps the bulk of a fleet's latest hour decoded, since nearly every report is about that hour. A
+ * slice of time is used only if the reader's snapshot still has the same rows in it, so nobody
+ * needs to tell of a change. Any thread may call it.
  */
 final class RecentFacts {
+  /** With fewer agents, a report is quick enough without. */
+  static final int MIN_RUNS = 100;
+
   private static final long SLICE_US = 120_000_000;
+
+  /** How many times the room a message takes once it is objects. */
+  private static final int GROWTH_IF_PARSED = 4;
 
   private record Fingerprint(long rows, long sumOfRowIds, long sumOfSealsUs) {}
 
-  private record Slice<T>(Fingerprint fingerprint, List<Row<T>> rows) {}
+  private record Slice<T>(Fingerprint fingerprint, List<Row<T>> rows, long heapBytes) {}
 
   final Table<Span> spans = Table.parsed(Facts.SPANS);
   final Table<Load> loads = Table.parsed(Facts.LOADS);
-  final Table<AckTable> acks = new Table<>(Facts.ACKS, body -> AckTable.of(unsafeWrap(body)));
+  final Table<AckTable> acks = new Table<>(Facts.ACKS, body -> AckTable.of(unsafeWrap(body)), 1);
 
-  /** Reads what a report on the hour until this instant would, and lets go of the rest. */
-  void follow(Handle handle, long presentUs) {
+  /**
+   * Reads what a report on the hour until this instant would, and lets go of the rest.
+   *
+   * @param budgetBytes of heap. What does not fit is read from disk each time
+   */
+  void follow(Handle handle, long presentUs, long budgetBytes) {
     long fromUs = presentUs - Micros.of(Range.LAST_HOUR.since()) - FactPass.LOOK_BACK_US;
+    long leftBytes =
+        StoredRun.between(handle, fromUs, presentUs).size() < MIN_RUNS ? 0 : budgetBytes;
     for (Table<?> table : List.of(spans, loads, acks)) {
-      table.follow(handle, sliceOf(fromUs), sliceOf(presentUs));
+      leftBytes = table.follow(handle, sliceOf(fromUs), sliceOf(presentUs), leftBytes);
     }
   }
 
@@ -47,56 +61,77 @@ final class RecentFacts {
   static final class Table<T> {
     private final Facts<?> facts;
     private final Function<byte[], T> decoder;
-    private final Map<Long, SoftReference<Slice<T>>> slices = new HashMap<>();
+    private final int growth;
 
-    // The slices cover the time from the one up to the other.
-    private long keptFromUs;
-    private long keptUntilUs;
+    /** By their starts. */
+    private final NavigableMap<Long, Slice<T>> slices = new TreeMap<>();
 
-    private Table(Facts<?> facts, Function<byte[], T> decoder) {
+    private Table(Facts<?> facts, Function<byte[], T> decoder, int growth) {
       this.facts = facts;
       this.decoder = decoder;
+      this.growth = growth;
     }
 
     private static <T extends MessageLite> Table<T> parsed(Facts<T> facts) {
-      return new Table<>(facts, body -> Facts.parse(facts.parser(), body));
+      return new Table<>(facts, body -> Facts.parse(facts.parser(), body), GROWTH_IF_PARSED);
     }
 
-    private synchronized void follow(Handle handle, long fromUs, long untilUs) {
-      keptFromUs = fromUs;
-      keptUntilUs = untilUs;
-      slices.keySet().removeIf(startUs -> startUs < fromUs || startUs >= untilUs);
-      for (long startUs = fromUs; startUs < untilUs; startUs += SLICE_US) {
-        slice(handle, startUs);
+    /** The latest slices first, until the budget is spent. Returns what is left of it. */
+    private synchronized long follow(Handle handle, long fromUs, long untilUs, long budgetBytes) {
+      Map<Long, Slice<T>> kept = new HashMap<>();
+      long leftBytes = budgetBytes;
+      for (long startUs = untilUs - SLICE_US;
+          startUs >= fromUs && leftBytes > 0;
+          startUs -= SLICE_US) {
+        Slice<T> slice = current(handle, startUs, slices.get(startUs));
+        kept.put(startUs, slice);
+        leftBytes -= slice.heapBytes();
       }
+      slices.clear();
+      slices.putAll(kept);
+      return leftBytes;
     }
 
     /** As {@link Facts#scan}. */
     synchronized void scan(Handle handle, long fromUs, long untilUs, Consumer<Row<T>> visitor) {
-      read(handle, fromUs, Math.min(untilUs, keptFromUs - 1), visitor);
-      for (long startUs = Math.max(sliceOf(fromUs), keptFromUs);
-          startUs <= untilUs && startUs < keptUntilUs;
-          startUs += SLICE_US) {
-        for (Row<T> row : slice(handle, startUs).rows()) {
+      long nextUs = fromUs;
+      for (Map.Entry<Long, Slice<T>> entry : slices.tailMap(sliceOf(fromUs), true).entrySet()) {
+        long startUs = entry.getKey();
+        if (startUs > untilUs) {
+          break;
+        }
+        if (nextUs < startUs) {
+          read(handle, nextUs, startUs - 1, visitor);
+        }
+        entry.setValue(current(handle, startUs, entry.getValue()));
+        for (Row<T> row : entry.getValue().rows()) {
           if (row.sealedAtUs() >= fromUs && row.sealedAtUs() <= untilUs) {
             visitor.accept(row);
           }
         }
+        nextUs = startUs + SLICE_US;
       }
-      read(handle, Math.max(fromUs, keptUntilUs), untilUs, visitor);
+      read(handle, nextUs, untilUs, visitor);
     }
 
-    private Slice<T> slice(Handle handle, long startUs) {
-      SoftReference<Slice<T>> kept = slices.get(startUs);
-      Slice<T> slice = kept == null ? null : kept.get();
+    private Slice<T> current(Handle handle, long startUs, @Nullable Slice<T> known) {
       Fingerprint stored = fingerprint(handle, startUs);
-      if (slice == null || !slice.fingerprint().equals(stored)) {
-        List<Row<T>> rows = new ArrayList<>();
-        read(handle, startUs, startUs + SLICE_US - 1, rows::add);
-        slice = new Slice<>(stored, rows);
-        slices.put(startUs, new SoftReference<>(slice));
+      if (known != null && known.fingerprint().equals(stored)) {
+        return known;
       }
-      return slice;
+      List<Row<T>> rows = new ArrayList<>();
+      LongAdder bytes = new LongAdder();
+      facts.scanAs(
+          body -> body,
+          handle,
+          startUs,
+          startUs + SLICE_US - 1,
+          (rowId, row) -> {
+            bytes.add(row.fact().length);
+            rows.add(
+                new Row<>(row.sealedAtUs(), row.run(), row.sequence(), decoder.apply(row.fact())));
+          });
+      return new Slice<>(stored, rows, growth * bytes.sum());
     }
 
     /** From the index alone. Rows are added and deleted, but never changed. */

@@ -8,7 +8,10 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a served folder small, on a thread of its own. Nothing else ever deletes data. */
+/**
+ * Keeps a served folder small and its latest hour at hand, on a thread of its own. Nothing else
+ * ever deletes data.
+ */
 public final class Upkeep implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
@@ -16,6 +19,7 @@ public final class Upkeep implements AutoCloseable {
 
   private static final long FOLLOW_EVERY_SECONDS = 20;
   private static final long AGE_EVERY_SECONDS = 60;
+  private static final long RECENT_FACTS_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
   private final Database database;
   private final Retention retention;
@@ -45,7 +49,7 @@ public final class Upkeep implements AutoCloseable {
   public static Upkeep start(Store store, Retention retention, Predicate<Range> hadStall) {
     Upkeep upkeep = new Upkeep(store, retention, hadStall);
     upkeep.every(CONDENSE_EVERY_SECONDS, upkeep::condense);
-    upkeep.every(FOLLOW_EVERY_SECONDS, () -> upkeep.follow(Instant.now()));
+    upkeep.every(FOLLOW_EVERY_SECONDS, () -> upkeep.follow(Instant.now(), RECENT_FACTS_BYTES));
     upkeep.every(AGE_EVERY_SECONDS, () -> upkeep.age(Instant.now()));
     return upkeep;
   }
@@ -54,11 +58,11 @@ public final class Upkeep implements AutoCloseable {
     condenser.run(Micros.of(Instant.now()));
   }
 
-  void follow(Instant now) {
+  void follow(Instant now, long budgetBytes) {
     long presentUs = presentUs(now);
     database.read(
         handle -> {
-          recent.follow(handle, presentUs);
+          recent.follow(handle, presentUs, budgetBytes);
           return recent;
         });
   }

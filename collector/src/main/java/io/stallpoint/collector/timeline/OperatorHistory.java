@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -133,14 +132,18 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
    * history is needed only of the sample that the store has picked, and of the largest subtask.
    */
   private static List<Part> worthDecoding(List<Part> parts) {
-    Map<Witness, Part> latest = new LinkedHashMap<>();
-    parts.forEach(part -> latest.put(part.witness, part));
+    List<Part> latest = new ArrayList<>();
+    for (int i = 0; i < parts.size(); i++) {
+      if (isLatestOfItsAgent(parts, i)) {
+        latest.add(parts.get(i));
+      }
+    }
     if (latest.size() < LARGE_CLUSTER) {
       return parts;
     }
     Witness largest = parts.get(0).witness;
     long mostBytes = 0;
-    for (Part part : latest.values()) {
+    for (Part part : latest) {
       for (Figures each : part.decode()) {
         if (each.has(Figure.SOURCE) || each.has(Figure.SINK) || each.has(Figure.ROCKS_DB)) {
           return parts;
@@ -152,14 +155,20 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
       }
     }
     List<Part> worth = new ArrayList<>();
-    for (Part part : parts) {
-      if (part.witness == largest
-          || part.witness.run().hasOperatorHistory()
-          || part.equals(latest.get(part.witness))) {
-        worth.add(part);
+    for (int i = 0; i < parts.size(); i++) {
+      Witness witness = parts.get(i).witness;
+      if (witness == largest
+          || witness.run().hasOperatorHistory()
+          || isLatestOfItsAgent(parts, i)) {
+        worth.add(parts.get(i));
       }
     }
     return worth;
+  }
+
+  /** The parts come agent by agent, each oldest first. */
+  private static boolean isLatestOfItsAgent(List<Part> parts, int index) {
+    return index == parts.size() - 1 || parts.get(index + 1).witness != parts.get(index).witness;
   }
 
   private static Series add(@Nullable Series known, Witness witness, Point point) {

@@ -14,14 +14,22 @@ import io.stallpoint.wire.Span;
 import io.stallpoint.wire.VertexAcks;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RecentFactsTest {
+  private static final long AMPLE_BYTES = 1 << 20;
+  private static final Range ALL = new Range(Duration.ofDays(1), null);
+
   @TempDir Path folder;
   @AutoClose Store store;
   @AutoClose Upkeep upkeep;
@@ -36,37 +44,58 @@ class RecentFactsTest {
   }
 
   @Test
-  void theLatestHourIsDecodedOnceAndOlderFactsAreLetGo() {
-    Range all = new Range(Duration.ofDays(1), null);
+  void aFleetsLatestHourIsDecodedOnceAndOlderFactsAreLetGo() {
+    addFleet();
     store.add(List.of(facts(100), facts(500)));
-    upkeep.follow(instant(500));
-    assertThat(firstSpan(all)).isSameAs(firstSpan(all));
+    upkeep.follow(instant(500), AMPLE_BYTES);
+    assertThat(areKept()).containsExactly(true, false);
 
-    store.add(List.of(facts(7200)));
-    upkeep.follow(instant(7200));
-    assertThat(firstSpan(all)).isNotSameAs(firstSpan(all)).isEqualTo(firstSpan(all));
+    store.add(List.of(facts(4200)));
+    upkeep.follow(instant(4200), AMPLE_BYTES);
+    assertThat(areKept()).containsExactly(false, true, false);
+  }
+
+  @Test
+  void aSmallBudgetGoesToTheLatest() {
+    addFleet();
+    store.add(List.of(facts(100), facts(300), facts(500)));
+
+    upkeep.follow(instant(500), 1);
+
+    assertThat(areKept()).containsExactly(false, true, false);
+  }
+
+  @Test
+  void nothingIsKeptForAFewAgents() {
+    store.add(List.of(facts(100), facts(500)));
+
+    upkeep.follow(instant(500), AMPLE_BYTES);
+
+    assertThat(areKept()).containsExactly(false, false);
   }
 
   @Test
   void aRowThatTakesTheIdOfADeletedOneIsNotMistakenForIt() {
+    addFleet();
     store.add(List.of(facts(500).toBuilder().clearSpans().build(), facts(100)));
-    upkeep.follow(instant(500));
+    upkeep.follow(instant(500), AMPLE_BYTES);
 
     store.database().delete("spans", List.of(1L));
     store.add(List.of(facts(101)));
 
     assertThat(store.database().longs("SELECT rowid FROM spans")).containsExactly(1L);
-    assertThat(firstSpan(Range.LAST_HOUR).getEndUs()).isEqualTo(us(101));
+    assertThat(spans()).extracting(Span::getEndUs).containsExactly(us(101));
   }
 
   @Test
   void lateAndDroppedFactsReadAsTheyDoAfresh() {
+    addFleet();
     Random random = new Random(1);
     for (int now = 3600; now < 3 * 3600; now += 120) {
       // Whole minutes, so that some lie on the very edge of a slice or a range.
       store.add(List.of(facts(now), facts(now - 60 * random.nextInt(60))));
       switch (random.nextInt(4)) {
-        case 0 -> upkeep.follow(instant(now));
+        case 0 -> upkeep.follow(instant(now), 1L << random.nextInt(16));
         case 1 -> upkeep.age(instant(now));
         case 2 -> new Condenser(store.database(), store.inbox()).condenseUntil(us(now));
         default -> {}
@@ -75,14 +104,32 @@ class RecentFactsTest {
           new Range(
               Duration.ofMinutes(1 + random.nextInt(90)), instant(now - 60 * random.nextInt(30)));
       try (Store afresh = Store.openForReading(folder)) {
-        assertThat(store.read(Range.LAST_HOUR)).isEqualTo(afresh.read(Range.LAST_HOUR));
+        assertThat(store.readLive(Range.LAST_HOUR, instant(now)))
+            .isEqualTo(afresh.readLive(Range.LAST_HOUR, instant(now)));
         assertThat(store.read(earlier)).isEqualTo(afresh.read(earlier));
       }
     }
   }
 
-  private Span firstSpan(Range range) {
-    return store.read(range).runs().get(0).spans().get(0);
+  /** Agents that say nothing but that they are there, from the start to the fourth hour. */
+  private void addFleet() {
+    store.add(
+        LongStream.rangeClosed(2, RecentFacts.MIN_RUNS)
+            .boxed()
+            .flatMap(
+                agent -> Stream.of(batch(agent, 1, 0).build(), batch(agent, 2, 3 * 3600).build()))
+            .toList());
+  }
+
+  /** For each span, whether two readers get the very same object. */
+  private List<Boolean> areKept() {
+    Set<Span> first = Collections.newSetFromMap(new IdentityHashMap<>());
+    first.addAll(spans());
+    return spans().stream().map(first::contains).toList();
+  }
+
+  private List<Span> spans() {
+    return store.read(ALL).runs().get(0).spans();
   }
 
   private Batch facts(int second) {
