@@ -31,7 +31,8 @@ final class OneCoreCollector implements AutoCloseable {
     url = "http://127.0.0.1:" + port;
     List<String> command = new ArrayList<>(List.of("taskset", "-c", "0"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xmx" + heapMegabytes + "m", "-jar", "" + Project.collectorJar()));
+    command.addAll(List.of("-Xms" + heapMegabytes + "m", "-Xmx" + heapMegabytes + "m"));
+    command.addAll(List.of("-jar", Project.collectorJar().toString()));
     command.addAll(List.of("serve", "--port", "" + port, "--data", folder.data().toString()));
     process =
         new ProcessBuilder(command)

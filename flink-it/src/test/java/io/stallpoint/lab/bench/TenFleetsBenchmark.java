@@ -16,7 +16,7 @@ class TenFleetsBenchmark {
 
   private static final long HOUR_US = 3600 * SECOND_US;
 
-  private static final int ROUNDS = 9;
+  private static final int ROUNDS = 12;
   private static final int TURNS = 3;
 
   /** Until its reports have taken nearly this long, a collector builds more by itself. */
@@ -34,21 +34,33 @@ class TenFleetsBenchmark {
 
       Figures time = new Figures();
       for (int round = 0; round < ROUNDS; round++) {
-        time.add(
-            growth(
-                "Seconds for a report",
-                one.secondsToReportAsOf(endUs, 10),
-                ten.secondsToReportAsOf(endUs, 1)));
+        time.add(reportSideBySide(one, ten));
       }
-      System.out.println("A report takes " + time + " times as long");
+      System.out.printf(
+          "A report takes %s times as long; mean %.2f ± %.2f at 95%% confidence%n",
+          time, time.mean(), time.margin95());
 
       double resident =
           growth("Resident MB", Memory.resident(one.pid()), Memory.resident(ten.pid()));
       double heap =
           growth("Most live heap MB", mostHeapWhileReporting(one), mostHeapWhileReporting(ten));
       assertThat(ten.report().path("processes")).hasSize(10 * (FleetBenchmark.TASK_MANAGERS + 1));
-      assertThat(List.of(cpu, time.median(), resident, heap)).allMatch(times -> times <= 10);
+      assertThat(List.of(cpu, time.mean(), resident, heap)).allMatch(times -> times <= 10);
     }
+  }
+
+  /** They share the core, so a slow spell of the machine slows both alike. */
+  private double reportSideBySide(OneCoreCollector one, OneCoreCollector ten) throws Exception {
+    FutureTask<Double> ofTen = new FutureTask<>(() -> ten.secondsToReportAsOf(endUs, 2));
+    new Thread(ofTen, "reader").start();
+    Figures ofOne = new Figures();
+    // The last one had the core to itself for a while, and does not count.
+    for (double seconds = one.secondsToReportAsOf(endUs, 1);
+        !ofTen.isDone();
+        seconds = one.secondsToReportAsOf(endUs, 1)) {
+      ofOne.add(seconds);
+    }
+    return growth("Seconds for a report, on half a core", ofOne.mean(), ofTen.get());
   }
 
   private static double growth(String what, double one, double ten) {
