@@ -41,6 +41,23 @@ public final class Reports {
         });
   }
 
+  /** The report on all clusters, from one on each in the order of their names. */
+  public static Report join(List<Report> clusters) {
+    Report first = clusters.get(0);
+    return new Report(
+        Report.SCHEMA,
+        first.fromAtMs(),
+        first.untilAtMs(),
+        all(clusters, Report::jobs).stream().sorted(WORST_FIRST).toList(),
+        all(clusters, Report::requests),
+        all(clusters, Report::requestTotals),
+        all(clusters, Report::processes));
+  }
+
+  private static <T> List<T> all(List<Report> clusters, Function<Report, List<T>> rows) {
+    return clusters.stream().flatMap(cluster -> rows.apply(cluster).stream()).toList();
+  }
+
   private static Report.Job judge(JobFacts facts, Evidence evidence) {
     return JobRows.of(Diagnosis.of(facts, evidence.fromUs(), evidence.untilUs()));
   }

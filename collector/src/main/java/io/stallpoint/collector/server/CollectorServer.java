@@ -57,7 +57,10 @@ public final class CollectorServer implements AutoCloseable {
                 routes(config.routes, store, live, commit);
               });
       Upkeep upkeep =
-          Upkeep.start(store, retention, range -> live.use(range, CollectorServer::hadStall));
+          Upkeep.start(
+              store,
+              retention,
+              range -> live.useByCluster(range, CollectorServer::hadStall).contains(true));
       Thread warmUp =
           WarmUp.start(() -> reportJson(Query.parse(null, null, null), live), live::usedNanos);
       return new CollectorServer(listener, javalin, upkeep, warmUp);
@@ -109,7 +112,8 @@ public final class CollectorServer implements AutoCloseable {
 
   private static String reportJson(Query query, LiveEvidence live) {
     return ReportJson.compact(
-        query.narrow(live.use(query.range(), Reports::assembleDespiteFaults)));
+        query.narrow(
+            Reports.join(live.useByCluster(query.range(), Reports::assembleDespiteFaults))));
   }
 
   private static boolean hadStall(Evidence evidence) {

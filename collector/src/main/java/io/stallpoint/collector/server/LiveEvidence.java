@@ -7,10 +7,12 @@ import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Store;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * How routes get at evidence: one at a time, because that of a large cluster takes much of the
@@ -23,6 +25,9 @@ final class LiveEvidence {
   private final Store store;
   private final Semaphore turn = new Semaphore(1, true);
   private final AtomicLong usedNanos = new AtomicLong();
+
+  // Guarded by turn.
+  private boolean sawAgents;
 
   LiveEvidence(Store store) {
     this.store = store;
@@ -39,16 +44,30 @@ final class LiveEvidence {
   }
 
   <T> T use(Range range, Function<Evidence, T> work) {
+    return inTurn(() -> work.apply(noted(store.readLive(range, Instant.now()))));
+  }
+
+  /** Takes the heap of the largest cluster, however many there are. */
+  <T> List<T> useByCluster(Range range, Function<Evidence, T> work) {
+    return inTurn(
+        () -> store.readLiveByCluster(range, Instant.now(), cluster -> work.apply(noted(cluster))));
+  }
+
+  private <T> T inTurn(Supplier<T> work) {
     awaitTurn();
     long startNanos = System.nanoTime();
     try {
-      Evidence evidence = store.readLive(range, Instant.now());
-      T result = work.apply(evidence);
-      usedNanos.addAndGet(evidence.runs().isEmpty() ? 0 : System.nanoTime() - startNanos);
-      return result;
+      return work.get();
     } finally {
+      usedNanos.addAndGet(sawAgents ? System.nanoTime() - startNanos : 0);
+      sawAgents = false;
       turn.release();
     }
+  }
+
+  private Evidence noted(Evidence evidence) {
+    sawAgents |= !evidence.runs().isEmpty();
+    return evidence;
   }
 
   /** Without the time spent on empty ranges, which leave most of the code cold. */

@@ -7,8 +7,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +18,7 @@ final class EvidenceReader {
   private static final long NO_END_US = 2 * Limits.LATEST_INSTANT_US;
 
   private static final Comparator<AgentRun> BY_PROCESS =
-      Comparator.comparing((AgentRun run) -> run.context().getCluster())
-          .thenComparing(run -> run.context().getProcess())
+      Comparator.comparing((AgentRun run) -> run.context().getProcess())
           .thenComparingLong(AgentRun::heardUntilUs)
           .thenComparingLong(AgentRun::incarnation);
 
@@ -42,9 +41,12 @@ final class EvidenceReader {
   }
 
   /**
+   * One cluster at a time and by name, or one without runs if there is none. The bulk of a
+   * cluster's evidence is read only when the stream gets to it.
+   *
    * @param now the wall clock of a running collector
    */
-  Evidence read(Range range, @Nullable Instant now) {
+  Stream<Evidence> read(Range range, @Nullable Instant now) {
     long sinceUs = Micros.of(range.since());
     long presentUs = now == null ? NO_END_US : Micros.of(now);
     Instant until = range.until();
@@ -95,7 +97,7 @@ final class EvidenceReader {
     return result;
   }
 
-  private Evidence evidence(long wantedFromUs, long untilUs, long sealedUntilUs) {
+  private Stream<Evidence> evidence(long wantedFromUs, long untilUs, long sealedUntilUs) {
     long fromUs = Math.max(0, wantedFromUs);
     Map<Long, RunReader> readers = new HashMap<>();
     SharedContexts contexts = new SharedContexts();
@@ -103,18 +105,25 @@ final class EvidenceReader {
       StoredRun run = stored.asOf(handle, sealedUntilUs);
       readers.put(run.id(), new RunReader(handle, contexts, run, fromUs, sealedUntilUs));
     }
-    if (!readers.isEmpty()) {
-      new FactPass(handle, inbox, recent, readers).run();
+    if (readers.isEmpty()) {
+      return Stream.of(new Evidence(fromUs, untilUs, List.of()));
     }
-    Map<String, Integer> runsByCluster = new HashMap<>();
-    readers.values().forEach(reader -> runsByCluster.merge(reader.cluster(), 1, Integer::sum));
-    return new Evidence(
-        fromUs,
-        untilUs,
-        readers.values().stream()
-            .map(reader -> reader.finish(runsByCluster.getOrDefault(reader.cluster(), 1)))
-            .flatMap(Optional::stream)
-            .sorted(BY_PROCESS)
-            .toList());
+    new FactPass(handle, inbox, recent, readers).run();
+
+    Map<String, List<RunReader>> clusters = new TreeMap<>();
+    for (RunReader reader : readers.values()) {
+      clusters.computeIfAbsent(reader.cluster(), name -> new ArrayList<>()).add(reader);
+    }
+    return clusters.values().stream()
+        .map(cluster -> new Evidence(fromUs, untilUs, finish(cluster)));
+  }
+
+  /** Empties the list, so that what its readers hold can go with the result. */
+  private static List<AgentRun> finish(List<RunReader> cluster) {
+    List<AgentRun> runs = new ArrayList<>();
+    cluster.forEach(reader -> reader.finish(cluster.size()).ifPresent(runs::add));
+    cluster.clear();
+    runs.sort(BY_PROCESS);
+    return List.copyOf(runs);
   }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,9 +54,26 @@ public final class Store implements AutoCloseable {
     return read(range, now);
   }
 
+  /**
+   * As {@link #readLive}, for work that takes each cluster on its own: only one's evidence is held
+   * at a time. There is at least one result, and the clusters come by name.
+   */
+  public <T> List<T> readLiveByCluster(Range range, Instant now, Function<Evidence, T> work) {
+    return byCluster(range, now, work);
+  }
+
   private Evidence read(Range range, @Nullable Instant now) {
+    List<Evidence> clusters = byCluster(range, now, cluster -> cluster);
+    return new Evidence(
+        clusters.get(0).fromUs(),
+        clusters.get(0).untilUs(),
+        clusters.stream().flatMap(cluster -> cluster.runs().stream()).toList());
+  }
+
+  private <T> List<T> byCluster(Range range, @Nullable Instant now, Function<Evidence, T> work) {
     synchronized (inbox) {
-      return database.read(handle -> new EvidenceReader(handle, inbox, recent).read(range, now));
+      return database.read(
+          handle -> new EvidenceReader(handle, inbox, recent).read(range, now).map(work).toList());
     }
   }
 

@@ -16,8 +16,8 @@ class TenFleetsBenchmark {
 
   private static final long HOUR_US = 3600 * SECOND_US;
 
-  private static final int ROUNDS = 12;
-  private static final int TURNS = 3;
+  private static final int ROUNDS = 9;
+  private static final int PARTS = 3;
 
   /** Until its reports have taken nearly this long, a collector builds more by itself. */
   private static final int OWN_WARM_UP_SECONDS = 50;
@@ -85,23 +85,32 @@ class TenFleetsBenchmark {
     }
   }
 
+  /** Second by second of the fleets' time, so a slow spell of the machine slows both alike. */
   private double takeBatchesInTurn(OneCoreCollector one, OneCoreCollector ten) throws Exception {
     long startUs = endUs - LENGTH_US;
-    Figures turns = new Figures();
+    Figures parts = new Figures();
     double secondsOfOne = 0;
     double secondsOfTen = 0;
     try (Traffic toOne = traffic(one, 0, 1, startUs);
         Traffic toTen = traffic(ten, 0, 10, startUs)) {
-      for (int turn = 1; turn <= TURNS; turn++) {
-        long untilUs = startUs + LENGTH_US * turn / TURNS;
-        double turnOfOne = cpuSecondsToTake(one, toOne, untilUs);
-        double turnOfTen = cpuSecondsToTake(ten, toTen, untilUs);
-        turns.add(turnOfTen / turnOfOne);
-        secondsOfOne += turnOfOne;
-        secondsOfTen += turnOfTen;
+      long sentUs = 0;
+      for (int part = 1; part <= PARTS; part++) {
+        long beforeOneUs = one.cpuUs();
+        long beforeTenUs = ten.cpuUs();
+        while (sentUs < LENGTH_US * part / PARTS) {
+          sentUs += SECOND_US;
+          toOne.sendUntil(startUs + sentUs);
+          toTen.sendUntil(startUs + sentUs);
+        }
+        awaitCondensed(ten);
+        double partOfOne = (one.cpuUs() - beforeOneUs) / 1e6;
+        double partOfTen = (ten.cpuUs() - beforeTenUs) / 1e6;
+        parts.add(partOfTen / partOfOne);
+        secondsOfOne += partOfOne;
+        secondsOfTen += partOfTen;
       }
     }
-    System.out.println("A turn's batches take " + turns + " times as much CPU");
+    System.out.println("A part's batches take " + parts + " times as much CPU");
     return growth("CPU seconds to take the batches", secondsOfOne, secondsOfTen);
   }
 
@@ -117,17 +126,12 @@ class TenFleetsBenchmark {
     return new Traffic(agents, collector.url);
   }
 
-  private static double cpuSecondsToTake(OneCoreCollector collector, Traffic traffic, long untilUs)
-      throws Exception {
-    long beforeUs = collector.cpuUs();
-    traffic.sendUntil(untilUs);
-    // Until what waits has been condensed.
+  private static void awaitCondensed(OneCoreCollector collector) throws InterruptedException {
     long cpuUs;
     do {
       cpuUs = collector.cpuUs();
       Thread.sleep(8000);
     } while (collector.cpuUs() - cpuUs > SECOND_US);
-    return (collector.cpuUs() - beforeUs) / 1e6;
   }
 
   private double mostHeapWhileReporting(OneCoreCollector collector) throws Exception {
