@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +24,13 @@ final class Group {
 
   private final HookGroup group;
   private final boolean disabled;
+  private final Linkage linkage;
   private final List<TypeName> types = new ArrayList<>();
   private final Map<ClassLoader, Map<String, Copy>> copies =
       Collections.synchronizedMap(new WeakHashMap<>());
   private volatile boolean off;
   private volatile boolean woven;
   private volatile @Nullable String mismatch;
-  private volatile @Nullable Set<String> linkageProblems;
 
   /** What is known about one copy. */
   private enum Copy {
@@ -39,9 +38,10 @@ final class Group {
     LEFT_ALONE
   }
 
-  Group(HookGroup group, boolean disabled) {
+  Group(HookGroup group, boolean disabled, Linkage linkage) {
     this.group = group;
     this.disabled = disabled;
+    this.linkage = linkage;
     off = disabled;
     if (!disabled) {
       declare();
@@ -116,10 +116,7 @@ final class Group {
     if (check.isAbsent()) {
       return Copy.LEFT_ALONE;
     }
-    if (linkageProblems == null) {
-      linkageProblems = LinkageCheck.problemsOf(group.getClass());
-    }
-    check.problems.addAll(linkageProblems);
+    check.problems.addAll(linkage.problemsOf(group.getClass()));
     if (check.problems.isEmpty()) {
       return Copy.FITS;
     }

@@ -1,23 +1,16 @@
 package io.stallpoint.agent.weave;
 
 import io.stallpoint.agent.weave.Shape.Declaration;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.Objects;
+import java.util.List;
 import java.util.Set;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.Handle;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
-import net.bytebuddy.jar.asm.Type;
 
-/**
- * Finds what a group's compiled code takes from Flink that this Flink does not have. It reads the
- * group's class, and the classes of the same package that it reaches. Used by one thread.
- */
+/** Finds what one compiled class takes from Flink that this Flink lacks. Used by one thread. */
 final class LinkageCheck extends MethodVisitor {
   private static final String FLINK = "org/apache/flink/";
 
@@ -29,23 +22,12 @@ final class LinkageCheck extends MethodVisitor {
     this.flink = flink;
   }
 
-  static Set<String> problemsOf(Class<?> group) {
-    LinkageCheck check = new LinkageCheck(new ClassFiles(group.getClassLoader()));
-    String root = Type.getInternalName(group);
-    Set<String> seen = new HashSet<>();
-    Deque<String> pending = new ArrayDeque<>();
-    seen.add(root);
-    pending.add(root);
-    while (!pending.isEmpty()) {
-      byte[] bytes = ClassFiles.read(group.getClassLoader(), pending.remove());
-      ClassReader reader = ClassFiles.reader(Objects.requireNonNull(bytes));
-      for (String name : ClassFiles.mentionedIn(reader)) {
-        check.requireClass(name);
-        if (packageOf(name).equals(packageOf(root)) && seen.add(name)) {
-          pending.add(name);
-        }
-      }
-      reader.accept(check.everyMethod(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+  static Set<String> problemsOf(ClassReader compiled, ClassFiles flink) {
+    LinkageCheck check = new LinkageCheck(flink);
+    List<String> mentioned = ClassFiles.mentionedIn(compiled);
+    mentioned.forEach(check::requireClass);
+    if (mentioned.stream().anyMatch(name -> name.startsWith(FLINK))) {
+      compiled.accept(check.everyMethod(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
     }
     return check.problems;
   }
@@ -123,9 +105,5 @@ final class LinkageCheck extends MethodVisitor {
       }
     }
     problems.add("no public " + TypeName.simple(owner) + "." + name + " of type " + descriptor);
-  }
-
-  private static String packageOf(String name) {
-    return name.substring(0, name.lastIndexOf('/') + 1);
   }
 }

@@ -40,7 +40,6 @@ public final class Preloader {
 
   private static boolean isForHooks(String name) {
     return name.startsWith("io/stallpoint/")
-        || name.startsWith("org/HdrHistogram/")
         || name.startsWith("org/jctools/")
         || name.startsWith("com/google/protobuf/");
   }

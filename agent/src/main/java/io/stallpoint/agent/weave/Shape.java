@@ -5,12 +5,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import net.bytebuddy.jar.asm.ClassReader;
-import net.bytebuddy.jar.asm.ClassVisitor;
-import net.bytebuddy.jar.asm.FieldVisitor;
-import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
-import org.jspecify.annotations.Nullable;
 
 /** What a class file declares, read without loading the class. Names are in the JVM's form. */
 final class Shape {
@@ -48,23 +44,29 @@ final class Shape {
       supertypes.add(reader.getSuperName());
     }
     Collections.addAll(supertypes, reader.getInterfaces());
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9) {
-          @Override
-          public @Nullable FieldVisitor visitField(
-              int flags, String field, String descriptor, String signature, Object value) {
-            declarations.add(new Declaration(field, descriptor, flags));
-            return null;
-          }
+    // A visitor would do, but makes the host's JIT compiler spend megabytes on all of the parser.
+    int fieldsAt = reader.header + 8 + 2 * reader.getInterfaces().length;
+    int methodsAt = readDeclarations(reader, fieldsAt);
+    readDeclarations(reader, methodsAt);
+  }
 
-          @Override
-          public @Nullable MethodVisitor visitMethod(
-              int flags, String method, String descriptor, String signature, String[] thrown) {
-            declarations.add(new Declaration(method, descriptor, flags));
-            return null;
-          }
-        },
-        ClassReader.SKIP_CODE | ClassReader.SKIP_DEBUG);
+  /** Reads a table of fields or of methods (JVMS 4.5 and 4.6), and returns where it ends. */
+  private int readDeclarations(ClassReader reader, int tableAt) {
+    char[] buffer = new char[reader.getMaxStringLength()];
+    int at = tableAt + 2;
+    for (int left = reader.readUnsignedShort(tableAt); left > 0; left--) {
+      declarations.add(
+          new Declaration(
+              reader.readUTF8(at + 2, buffer),
+              reader.readUTF8(at + 4, buffer),
+              reader.readUnsignedShort(at)));
+      int attributes = reader.readUnsignedShort(at + 6);
+      at += 8;
+      for (int skipped = 0; skipped < attributes; skipped++) {
+        at += 6 + reader.readInt(at + 2);
+      }
+    }
+    return at;
   }
 
   boolean hasAny(int flags) {

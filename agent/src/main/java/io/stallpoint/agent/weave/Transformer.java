@@ -43,10 +43,11 @@ public final class Transformer implements ClassFileTransformer {
       Health health) {
     this.instrumentation = instrumentation;
     this.weaver = weaver;
+    Linkage linkage = new Linkage();
     Set<String> names = new TreeSet<>();
     Set<String> endings = new HashSet<>();
     for (HookGroup hookGroup : hookGroups) {
-      Group group = new Group(hookGroup, disabled.contains(hookGroup.name()));
+      Group group = new Group(hookGroup, disabled.contains(hookGroup.name()), linkage);
       groups.add(group);
       names.add(group.name());
       for (Hook hook : group.declared.hooks()) {
@@ -142,7 +143,7 @@ public final class Transformer implements ClassFileTransformer {
     if (planned.isEmpty()) {
       return null;
     }
-    byte[] woven = weaver.join().weave(classFile, loader, plan);
+    byte[] woven = weaver.join().weave(classFile, plan);
     planned.forEach(Group::markWoven);
     return woven;
   }
