@@ -156,6 +156,19 @@ class HookCheckTest {
     }
   }
 
+  @Test
+  void aProblemThatWasFoundBeforeStillCounts() {
+    Class<?> group =
+        new WeavingLoader()
+            .without(PendingCheckpoint.class)
+            .with(TypedGroup.class)
+            .define(TypedGroup.class.getName(), new ClassFileTransformer() {});
+    String problem = "no public class " + PendingCheckpoint.class.getName();
+    Linkage linkage = new Linkage();
+    assertThat(linkage.problemsOf(group)).containsExactly(problem);
+    assertThat(linkage.problemsOf(group)).containsExactly(problem);
+  }
+
   private static String linkageOn(WeavingLoader flink) throws ReflectiveOperationException {
     Class<?> group =
         flink

@@ -21,6 +21,11 @@ public class Host implements Supplier<String> {
     return divisor == 1 ? dividend : dividend / divisor;
   }
 
+  public static double mix(
+      boolean z, char c, byte b, short s, float f, long j, double d, int[][] grid, Void[] voids) {
+    return z ? d + c + b + s + f + j : grid.length + voids.length;
+  }
+
   @Override
   public String get() {
     return get("size ");

@@ -12,9 +12,11 @@ import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
 import io.stallpoint.wire.HookStatus.State;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.junit.jupiter.api.Test;
@@ -33,6 +35,32 @@ class WeavingTest {
       assertThatThrownBy(() -> divide(host, 7, 0)).hasCauseInstanceOf(ArithmeticException.class);
       assertThat(seen).containsExactly("6: 2, false", "7: null, true");
       assertThat(rig.status().getState()).isEqualTo(State.ACTIVE);
+    }
+  }
+
+  @Test
+  void everyKindOfArgumentArrivesWithoutItsClassFile() throws Exception {
+    Object[] arguments = {true, 'a', (byte) 1, (short) 2, 3f, 4L, .5, new int[1][1], new Void[0]};
+    try (Rig rig =
+        new Rig(
+            hooks ->
+                hooks
+                    .method(HOST, "mix")
+                    .after(
+                        call -> {
+                          for (int i = 0; i < arguments.length; i++) {
+                            seen.add(call.argument(i, Object.class));
+                          }
+                          seen.add(call.returned(Double.class));
+                        }))) {
+      Class<?> host = rig.loadHost(new WeavingLoader().with(Host.class).without(Void.class));
+      Method mix =
+          Stream.of(host.getMethods())
+              .filter(m -> m.getName().equals("mix"))
+              .findAny()
+              .orElseThrow();
+      assertThat(mix.invoke(null, arguments)).isEqualTo(107.5);
+      assertThat(seen).startsWith(arguments).endsWith(107.5).hasSize(arguments.length + 1);
     }
   }
 
