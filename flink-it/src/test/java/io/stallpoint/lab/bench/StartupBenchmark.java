@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** A cluster starts in turn with no agent, with Stallpoint's and with OpenTelemetry's. */
 class StartupBenchmark {
-  private static final int ROUNDS = Integer.getInteger("rounds", 5);
+  private static final int ROUNDS = Integer.getInteger("rounds", 10);
   private static final int SLOTS = 8;
   private static final int RESIDENT_SECONDS = 7;
 
