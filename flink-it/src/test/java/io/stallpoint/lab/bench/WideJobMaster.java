@@ -1,6 +1,7 @@
 package io.stallpoint.lab.bench;
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -84,7 +85,12 @@ final class WideJobMaster {
     var unused = wide.gateway.triggerCheckpoint(PATIENCE);
     Thread.sleep(3000);
     System.gc();
-    long heapBytes = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    // The present usage would count the allocation buffers that threads have taken since.
+    long heapBytes =
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+            .sum();
     System.out.println(ackNanos.median() + " " + clockNanos() + " " + heapBytes);
     System.exit(0);
   }
