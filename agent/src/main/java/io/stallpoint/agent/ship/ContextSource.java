@@ -6,6 +6,8 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Role;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,8 @@ public final class ContextSource {
   private final Supplier<List<HookStatus>> hooks;
   private final Supplier<List<String>> fileSystems;
   private @Nullable Context fixed;
+  private @Nullable Context latest;
+  private List<Object> latestInputs = Collections.emptyList();
   private @Nullable Secrets secrets;
   private Map<String, String> configuration = Collections.emptyMap();
 
@@ -46,22 +50,35 @@ public final class ContextSource {
     if (identity.role() == Role.ROLE_UNKNOWN) {
       return null;
     }
-    if (fixed == null) {
-      fixed = describeJvm();
-    }
-    Context.Builder context = fixed.toBuilder();
     // After a live attach the configuration may be met later than the role.
     if (configuration.isEmpty()) {
       readConfiguration();
     }
-    for (HookStatus status : hooks.get()) {
+    List<HookStatus> statuses = hooks.get();
+    List<String> stores = new ArrayList<>(fileSystems.get());
+    // The secrets stand for the configuration, since they are made anew whenever it is read.
+    List<Object> inputs =
+        Arrays.asList(identity.role(), identity.process(), secrets(), statuses, stores);
+    if (latest == null || !inputs.equals(latestInputs)) {
+      latest = describe(statuses, stores);
+      latestInputs = inputs;
+    }
+    return latest;
+  }
+
+  private Context describe(List<HookStatus> statuses, List<String> stores) {
+    if (fixed == null) {
+      fixed = describeJvm();
+    }
+    Context.Builder context = fixed.toBuilder();
+    for (HookStatus status : statuses) {
       context.addHooks(status.toBuilder().setDetail(secrets().removeFrom(status.getDetail())));
     }
     return context
         .setRole(identity.role())
         .setProcess(identity.process())
         .putAllConfiguration(configuration)
-        .addAllFileSystems(fileSystems.get())
+        .addAllFileSystems(stores)
         .build();
   }
 

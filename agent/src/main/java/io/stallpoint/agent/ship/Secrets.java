@@ -4,11 +4,15 @@ import java.io.UnsupportedEncodingException;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Removes from free text what this process knows to be secret, and what looks it. Immutable. */
+/**
+ * Removes from free text what this process knows to be secret, and what looks it. Only the
+ * shipper's thread calls it.
+ */
 final class Secrets {
   private static final String MASK = "***";
   private static final int MAX_NAME_CHARS = 256;
@@ -19,6 +23,8 @@ final class Secrets {
 
   /** Shorter values would match innocent words. */
   private static final int MIN_SECRET_CHARS = 6;
+
+  private static final int MAX_KEPT_NAMES = 256;
 
   private static final String SECRET_WORD =
       "passw(?:or)?d|passphrase|secret|token|credential|signature|jaas|auth-params"
@@ -47,6 +53,9 @@ final class Secrets {
 
   private final List<String> values = new ArrayList<>();
 
+  /** The same few names come every second, and matching them would keep the host's JIT busy. */
+  private final Map<String, String> cleanNames = new HashMap<>();
+
   Secrets(Map<String, String> configuration, Map<String, String> environment) {
     configuration.forEach(this::learn);
     environment.forEach(this::learn);
@@ -64,7 +73,13 @@ final class Secrets {
 
   /** For names of jobs, operators and threads. SQL puts whole connector options into them. */
   String removeFromName(String name) {
-    return clean(name, MAX_NAME_CHARS);
+    if (name.length() > MAX_NAME_CHARS) {
+      return clean(name, MAX_NAME_CHARS);
+    }
+    if (cleanNames.size() > MAX_KEPT_NAMES) {
+      cleanNames.clear();
+    }
+    return cleanNames.computeIfAbsent(name, text -> clean(text, MAX_NAME_CHARS));
   }
 
   private String clean(String text, int maxChars) {

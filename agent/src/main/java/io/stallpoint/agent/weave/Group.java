@@ -31,6 +31,7 @@ final class Group {
   private volatile boolean off;
   private volatile boolean woven;
   private volatile @Nullable String mismatch;
+  private volatile @Nullable HookStatus latestStatus;
 
   /** What is known about one copy. */
   private enum Copy {
@@ -133,18 +134,25 @@ final class Group {
     return null;
   }
 
+  /** Asked for every second, so it stays the same object while nothing changes. */
   HookStatus status() {
-    HookStatus.Builder status = HookStatus.newBuilder().setGroup(name());
     String problem = mismatch;
     if (disabled) {
-      status.setState(HookStatus.State.DISABLED);
+      return statusOf(HookStatus.State.DISABLED, "");
     } else if (problem == null) {
-      status.setState(woven ? HookStatus.State.ACTIVE : HookStatus.State.WAITING);
+      return statusOf(woven ? HookStatus.State.ACTIVE : HookStatus.State.WAITING, "");
     } else if (woven && !off) {
-      status.setState(HookStatus.State.ACTIVE).setDetail("off for one copy: " + problem);
-    } else {
-      status.setState(HookStatus.State.MISMATCH).setDetail(problem);
+      return statusOf(HookStatus.State.ACTIVE, "off for one copy: " + problem);
     }
-    return status.build();
+    return statusOf(HookStatus.State.MISMATCH, problem);
+  }
+
+  private HookStatus statusOf(HookStatus.State state, String detail) {
+    HookStatus status = latestStatus;
+    if (status == null || status.getState() != state || !status.getDetail().equals(detail)) {
+      status = HookStatus.newBuilder().setGroup(name()).setState(state).setDetail(detail).build();
+      latestStatus = status;
+    }
+    return status;
   }
 }

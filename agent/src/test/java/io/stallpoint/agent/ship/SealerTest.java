@@ -86,6 +86,18 @@ class SealerTest {
     assertThat(wire.split("saw \\*\\*\\*", -1)).hasSize(1 + 2);
   }
 
+  @Test
+  void aConfigurationThatIsMetLateCountsForNamesSeenBefore() throws IOException {
+    identity.becomeJobManager();
+    sources.add((batch, repeat) -> batch.addJobs(Job.newBuilder().setName("saw hunter22")));
+    assertThat(at(1).getContext().getConfigurationMap()).isEmpty();
+    identity.offerConfiguration(() -> Map.of("s3.secret-key", "hunter22", "state.note", "a"));
+    Batch informed = at(2);
+    assertThat(informed.getContext().getConfigurationMap()).containsEntry("state.note", "a");
+    assertThat(List.of(informed, at(3)))
+        .allMatch(batch -> batch.getJobs(0).getName().equals("saw ***"));
+  }
+
   private Batch at(long second) throws IOException {
     Sealed sealed = sealer.seal(second * 1_000_000, false);
     return sealed == null ? null : Batch.parseFrom(sealed.bytes);
