@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
  * its threads, and they swap cores in turn. So whatever else the machine does falls on both.
  */
 class ThroughputBenchmark {
-  private static final int ROUNDS = Integer.getInteger("rounds", 6);
+  private static final int ROUNDS = Integer.getInteger("rounds", 10);
   private static final int SLOTS = 8;
   private static final int SWAPS = 12;
   private static final long SWAP_MS = 2_500;
@@ -67,8 +67,8 @@ class ThroughputBenchmark {
     List<String> command = List.of("taskset", "--all-tasks", "-pc", "" + core, "" + pid);
     ProcessBuilder taskset =
         new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD);
-    if (taskset.start().waitFor() != 0) {
-      assertThat(taskset.start().waitFor()).isZero();
+    for (int attempt = 1; taskset.start().waitFor() != 0; attempt++) {
+      assertThat(attempt).as("Attempts to confine process %d", pid).isLessThan(20);
     }
   }
 
