@@ -18,26 +18,41 @@ import org.junit.jupiter.api.Test;
  * its threads, and they swap cores in turn. So whatever else the machine does falls on both.
  */
 class ThroughputBenchmark {
-  private static final int ROUNDS = Integer.getInteger("rounds", 10);
+  private static final int ROUNDS = Integer.getInteger("rounds", 6);
   private static final int SLOTS = 8;
-  private static final int SWAPS = 12;
   private static final long SWAP_MS = 2_500;
   private static final long WARM_UP_MS = 30_000;
 
+  /** Until the job is a minute old. The JIT compiler is still busy then. */
+  private static final int EARLY_SWAPS = 12;
+
+  private static final int SETTLED_AFTER_SWAPS = 36;
+  private static final int SWAPS = 72;
+
+  private record Ratios(double early, double settled) {}
+
   @Test
   void aCpuBoundJobKeepsItsPace() throws Exception {
-    Figures percent = new Figures();
+    Figures early = new Figures();
+    Figures settled = new Figures();
     for (int round = 0; round < ROUNDS; round++) {
-      percent.add(100 * (round % 2 == 0 ? ratio("tm-1", "tm-2") : ratio("tm-2", "tm-1")));
+      Ratios ratios = round % 2 == 0 ? ratios("tm-1", "tm-2") : ratios("tm-2", "tm-1");
+      early.add(100 * ratios.early());
+      settled.add(100 * ratios.settled());
     }
-    System.out.printf(
-        "Throughput in percent of that without the agent: %s; mean %.1f ± %.1f at 95%% confidence%n",
-        percent, percent.mean(), percent.margin95());
-    assertThat(percent.mean()).isGreaterThanOrEqualTo(99);
-    assertThat(percent.mean() - percent.margin95()).isGreaterThan(97);
+    print("In its first minute", early);
+    print("After its second", settled);
+    assertThat(settled.mean()).isGreaterThanOrEqualTo(99);
+    assertThat(settled.mean() - settled.margin95()).isGreaterThan(97);
   }
 
-  private static double ratio(String watched, String bare) throws Exception {
+  private static void print(String when, Figures percent) {
+    System.out.printf(
+        "%s, percent of the throughput without the agent: %s; mean %.2f ± %.2f at 95%% confidence%n",
+        when, percent, percent.mean(), percent.margin95());
+  }
+
+  private static Ratios ratios(String watched, String bare) throws Exception {
     Setup setup = Setup.flink().taskManagers(2).withoutAgent(bare).intervalSeconds(10);
     setup.jvmOption("-XX:TieredStopAtLevel=4");
     try (Deployment lab = new Deployment("throughput", setup)) {
@@ -45,8 +60,9 @@ class ThroughputBenchmark {
       lab.cluster.submit(Job.named("hash").mainClass("com.acme.HashJob").parallelism(2 * SLOTS));
       Thread.sleep(WARM_UP_MS);
 
-      long fromMs = System.currentTimeMillis();
+      long[] swappedAtMs = new long[SWAPS];
       for (int swap = 0; swap < SWAPS; swap++) {
+        swappedAtMs[swap] = System.currentTimeMillis();
         confine(lab.cluster.process(watched).pid(), swap % 2);
         confine(lab.cluster.process(bare).pid(), 1 - swap % 2);
         Thread.sleep(SWAP_MS);
@@ -58,8 +74,15 @@ class ThroughputBenchmark {
           .filteredOn(process -> process.path("id").asText().equals(watched))
           .singleElement()
           .matches(process -> process.at("/hooks/tm-checkpoints").asText().equals("active"));
-      return hashed(lab, watched, fromMs, untilMs) / hashed(lab, bare, fromMs, untilMs);
+      return new Ratios(
+          ratio(lab, watched, bare, swappedAtMs[0], swappedAtMs[EARLY_SWAPS]),
+          ratio(lab, watched, bare, swappedAtMs[SETTLED_AFTER_SWAPS], untilMs));
     }
+  }
+
+  private static double ratio(
+      Deployment lab, String watched, String bare, long fromMs, long untilMs) throws IOException {
+    return hashed(lab, watched, fromMs, untilMs) / hashed(lab, bare, fromMs, untilMs);
   }
 
   private static void confine(long pid, int core) throws IOException, InterruptedException {
