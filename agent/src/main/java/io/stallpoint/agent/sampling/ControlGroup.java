@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.stallpoint.wire.ContainerMemory;
 import io.stallpoint.wire.CpuLimit;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ControlGroup {
   private static final int MAX_LINES = 10_000;
   private static final int MAX_DEPTH = 16;
+  private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
 
   private final File root;
   private List<String> memberships = Collections.emptyList();
@@ -39,7 +40,6 @@ final class ControlGroup {
   }
 
   Optional<CpuLimit> cpu() {
-    locate();
     return cpuGroups.stream()
         .map(ControlGroup::cpuOf)
         .filter(limit -> limit.getQuotaUs() > 0 && limit.getPeriodUs() > 0)
@@ -48,7 +48,6 @@ final class ControlGroup {
   }
 
   Optional<ContainerMemory> memory() {
-    locate();
     return memoryGroups.stream()
         .map(ControlGroup::memoryOf)
         .filter(memory -> memory.getLimitBytes() > 0)
@@ -84,8 +83,8 @@ final class ControlGroup {
         .build();
   }
 
-  /** A process can be moved to another group while it runs. */
-  private void locate() {
+  /** Call it first, and again now and then: a process can be moved to another group. */
+  void locate() {
     List<String> now = lines(new File(root, "proc/self/cgroup"));
     if (!now.equals(memberships)) {
       memberships = now;
@@ -161,16 +160,20 @@ final class ControlGroup {
 
   /** 0 for each spelling of "no limit": "max", -1, and a number of 19 digits. */
   private static long parse(String word) {
-    return word.matches("\\d{1,18}") ? Long.parseLong(word) : 0;
+    return NUMBER.matcher(word).matches() ? Long.parseLong(word) : 0;
   }
 
   private static List<String> lines(File file) {
     if (!file.canRead()) {
       return Collections.emptyList();
     }
-    try (Stream<String> lines = Files.lines(file.toPath(), ISO_8859_1)) {
-      return lines.limit(MAX_LINES).collect(Collectors.toList());
-    } catch (IOException | UncheckedIOException gone) {
+    try (BufferedReader reader = Files.newBufferedReader(file.toPath(), ISO_8859_1)) {
+      List<String> lines = new ArrayList<>();
+      for (String line; lines.size() < MAX_LINES && (line = reader.readLine()) != null; ) {
+        lines.add(line);
+      }
+      return Collections.unmodifiableList(lines);
+    } catch (IOException gone) {
       return Collections.emptyList();
     }
   }

@@ -6,26 +6,44 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what the garbage collector has already counted. It never asks for a collection. */
 final class HeapGauge {
-  private HeapGauge() {}
+  private final List<MemoryPoolMXBean> pools = new ArrayList<>();
+  private @Nullable MemoryPoolMXBean oldPool;
 
-  static Vitals.Builder read() {
+  Vitals.Builder read() {
+    if (pools.isEmpty()) {
+      findPools();
+    }
     Runtime runtime = Runtime.getRuntime();
     Vitals.Builder vitals =
         Vitals.newBuilder().setHeapUsedBytes(runtime.totalMemory() - runtime.freeMemory());
-    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
-      MemoryUsage afterGc = pool.getType() == MemoryType.HEAP ? pool.getCollectionUsage() : null;
+    for (MemoryPoolMXBean pool : pools) {
+      MemoryUsage afterGc = pool.getCollectionUsage();
       if (afterGc != null) {
         vitals.setHeapAfterGcBytes(vitals.getHeapAfterGcBytes() + afterGc.getUsed());
-        if (isOld(pool.getName())) {
+        if (pool.equals(oldPool)) {
           vitals.setOld(old(pool, afterGc));
         }
       }
     }
     return vitals;
+  }
+
+  private void findPools() {
+    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+      if (pool.getType() == MemoryType.HEAP && pool.getCollectionUsage() != null) {
+        pools.add(pool);
+        if (isOld(pool.getName())) {
+          oldPool = pool;
+        }
+      }
+    }
   }
 
   /** Collectors without generations have one pool, such as "ZHeap" or "Shenandoah". */

@@ -32,13 +32,17 @@ final class LoadMeter implements FactSource {
       windowStartUs = Now.us();
       drainedAtUs = windowStartUs;
     }
+    int running = 0;
     for (WatchedTask task : tasks) {
       WatchedTask.Activity activity = task.activity();
       if (activity != WatchedTask.Activity.NOT_RUNNING) {
         looks.computeIfAbsent(task, Looks::new).add(activity);
+        running++;
       }
     }
-    looks.keySet().removeIf(task -> task.activity() == WatchedTask.Activity.NOT_RUNNING);
+    if (looks.size() > running) {
+      looks.keySet().removeIf(task -> task.activity() == WatchedTask.Activity.NOT_RUNNING);
+    }
   }
 
   /** Tasks that never wait, for input or for room. They are what backs the others up. */
@@ -56,7 +60,10 @@ final class LoadMeter implements FactSource {
   @Override
   public synchronized void drainTo(Batch.Builder batch, boolean repeat) {
     long nowUs = Now.us();
-    boolean hot = looks.values().stream().anyMatch(Looks::isHot);
+    boolean hot = false;
+    for (Looks seen : looks.values()) {
+      hot |= seen.isHot();
+    }
     if (hot && drainedAtUs > windowStartUs) {
       // Ship the quiet stretch apart, or it would dilute the first hot window.
       ship(batch, drainedAtUs);

@@ -6,6 +6,7 @@ import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -30,10 +31,16 @@ final class ThreadDumps {
 
   private long searchedAtUs;
 
+  /** Found at the first sample, and only once: the JDK searches all its beans for it. */
+  private static final class Jvm {
+    static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+  }
+
   /** Without count or times. */
   List<StackSamples> of(List<Suspect> suspects) {
-    ThreadInfo[] infos =
-        dump(suspects.stream().map(suspect -> suspect.thread).collect(Collectors.toList()));
+    List<Thread> threads = new ArrayList<>();
+    suspects.forEach(suspect -> threads.add(suspect.thread));
+    ThreadInfo[] infos = dump(threads);
     List<StackSamples> samples = new ArrayList<>();
     for (int i = 0; i < infos.length; i++) {
       Suspect suspect = suspects.get(i);
@@ -54,8 +61,7 @@ final class ThreadDumps {
       sample.setSpan(suspect.span.id());
     }
     if (info.getLockOwnerId() > 0) {
-      ThreadInfo owner =
-          ManagementFactory.getThreadMXBean().getThreadInfo(info.getLockOwnerId(), DEPTH);
+      ThreadInfo owner = Jvm.THREADS.getThreadInfo(info.getLockOwnerId(), DEPTH);
       if (owner != null) {
         sample.setLockOwner(stackOf(owner));
       }
@@ -121,10 +127,9 @@ final class ThreadDumps {
 
   /** One call, and so one safepoint, for all of them. */
   private static ThreadInfo[] dump(List<Thread> threads) {
-    long[] ids = threads.stream().mapToLong(Thread::getId).toArray();
-    return ids.length == 0
-        ? new ThreadInfo[0]
-        : ManagementFactory.getThreadMXBean().getThreadInfo(ids, DEPTH);
+    long[] ids = new long[threads.size()];
+    Arrays.setAll(ids, i -> threads.get(i).getId());
+    return ids.length == 0 ? new ThreadInfo[0] : Jvm.THREADS.getThreadInfo(ids, DEPTH);
   }
 
   private static Stack stackOf(ThreadInfo thread) {

@@ -20,6 +20,7 @@ final class VitalsMeter implements FactSource {
 
   private static final double NOTABLE_SHARE = 0.02;
 
+  private final HeapGauge heap = new HeapGauge();
   private final LongSupplier gcUs;
   private final ControlGroup group;
   private final Supplier<List<Disk>> disks;
@@ -34,9 +35,16 @@ final class VitalsMeter implements FactSource {
 
   @Override
   public void drainTo(Batch.Builder batch, boolean repeat) {
-    Vitals.Builder vitals = HeapGauge.read().setGcUs(gcUs.getAsLong()).addAllDisks(disks.get());
-    group.cpu().ifPresent(vitals::setCpu);
-    if (Now.us() - sentAtUs >= EVERY_US || isNews(sent, vitals.build())) {
+    Vitals.Builder vitals = heap.read().setGcUs(gcUs.getAsLong()).addAllDisks(disks.get());
+    boolean due = Now.us() - sentAtUs >= EVERY_US;
+    if (due) {
+      group.locate();
+    }
+    // Without a limit there is no throttling to look out for.
+    if (due || sent.hasCpu()) {
+      group.cpu().ifPresent(vitals::setCpu);
+    }
+    if (due || isNews(sent, vitals.build())) {
       group.memory().ifPresent(vitals::setMemory);
       sent = vitals.build();
       sentAtUs = Now.us();

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +31,14 @@ final class CollectorDestination implements Destination {
   private static final int SOCKET_BUFFER_BYTES = 16 << 10;
   private static final int GZIP_FROM_BYTES = 512;
   private static final int MAX_REPLY_BYTES = 1 << 20;
+  private static final Pattern ONE_LINE = Pattern.compile("[ -~]+");
 
   private final URI collector;
   private final @Nullable Path tokenFile;
   private final Thresholds thresholds;
   private final Feedback feedback;
+  private @Nullable URL url;
+  private boolean loopback;
 
   CollectorDestination(
       URI collector, @Nullable Path tokenFile, Thresholds thresholds, Feedback feedback) {
@@ -93,8 +97,10 @@ final class CollectorDestination implements Destination {
   }
 
   private HttpURLConnection newRequest() throws IOException {
-    URL url = new URL(collector + "/api/v1/ingest");
-    boolean loopback = url.getHost().matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
+    if (url == null) {
+      url = new URL(collector + "/api/v1/ingest");
+      loopback = url.getHost().matches("(?i)localhost|127(\\.\\d+){3}|\\[::1]");
+    }
     HttpURLConnection request =
         (HttpURLConnection) (loopback ? url.openConnection(Proxy.NO_PROXY) : url.openConnection());
     request.setRequestMethod("POST");
@@ -113,7 +119,7 @@ final class CollectorDestination implements Destination {
   /** Read for each request, so that a token can be rotated under a running agent. */
   private static String readToken(Path file) throws IOException {
     String token = new String(read(Files.newInputStream(file)), UTF_8).replace("\uFEFF", "").trim();
-    if (!token.matches("[ -~]+")) {
+    if (!ONE_LINE.matcher(token).matches()) {
       throw new IOException(file + " must hold the token alone, as one line of ASCII");
     }
     return token;

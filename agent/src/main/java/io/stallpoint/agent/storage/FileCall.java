@@ -32,8 +32,8 @@ final class FileCall extends StorageCall {
     charge(Sum.FILE_SYSTEM_US, durationUs);
     Series series = series();
     if (series != null) {
-      series.counters.add(Count.ATTEMPTS, 1);
-      series.counters.add(Count.BYTES, bytes);
+      series.add(Count.ATTEMPTS, 1);
+      series.add(Count.BYTES, bytes);
       series.recordCall(durationUs, failed);
     }
   }

@@ -41,6 +41,9 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   private final Health health;
   private Latencies.@Nullable Scratch scratch;
 
+  /** A call began since the previous drain, or was in flight then. */
+  private volatile boolean mayHoldCalls;
+
   RequestLog(Health health) {
     this.health = health;
   }
@@ -64,6 +67,15 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
 
   /** The call's slot. Without one it is still counted when it ends, but not seen before. */
   int track(StorageCall call, int previousSlot) {
+    int slot = claimSlot(call, previousSlot);
+    // Read first, because a write would take the cache line from every other thread.
+    if (!mayHoldCalls) {
+      mayHoldCalls = true;
+    }
+    return slot;
+  }
+
+  private int claimSlot(StorageCall call, int previousSlot) {
     // The slot that it had is likely to be free, and still in this core's cache.
     if (previousSlot != NO_SLOT && inFlight.compareAndSet(previousSlot, null, call)) {
       return previousSlot;
@@ -86,9 +98,8 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   @Override
   public List<StorageTally.Work> chargedTo(StorageTally tally) {
     List<StorageTally.Work> work = new ArrayList<>();
-    for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
-      StorageCall call = inFlight.get(slot);
-      if (call != null && call.scope().tally() == tally) {
+    for (StorageCall call : callsInFlight()) {
+      if (call.scope().tally() == tally) {
         work.add(call);
       }
     }
@@ -99,21 +110,16 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
   public void drainTo(Batch.Builder batch, boolean repeat) {
     Map<Series, Requests.Builder> drained = new LinkedHashMap<>();
     for (Series each : requireNonNull(series.get())) {
-      drained.put(each, drain(each));
+      if (each.hasChanged()) {
+        drained.put(each, drain(each));
+      }
     }
     prefixes
         .drain()
         .forEach((of, counts) -> drained.computeIfAbsent(of, this::drain).addAllPrefixes(counts));
-    long nowUs = Now.us();
-    for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
-      StorageCall call = inFlight.get(slot);
-      Series of = call == null ? null : call.series();
-      if (call != null && of != null) {
-        Requests.Builder requests = drained.computeIfAbsent(of, this::drain);
-        requests
-            .setInFlight(requests.getInFlight() + 1)
-            .setOldestInFlightUs(Math.max(requests.getOldestInFlightUs(), call.ageUs(nowUs)));
-      }
+    if (mayHoldCalls) {
+      mayHoldCalls = false;
+      addCallsInFlight(drained);
     }
     drained.forEach(
         (of, requests) -> {
@@ -121,6 +127,32 @@ final class RequestLog implements FactSource, StorageTally.WorkInFlight {
             batch.addRequests(requests.setOperation(of.operation()).setPurpose(of.purpose()));
           }
         });
+  }
+
+  private void addCallsInFlight(Map<Series, Requests.Builder> drained) {
+    long nowUs = Now.us();
+    for (StorageCall call : callsInFlight()) {
+      mayHoldCalls = true;
+      Series of = call.series();
+      if (of != null) {
+        Requests.Builder requests = drained.computeIfAbsent(of, this::drain);
+        requests
+            .setInFlight(requests.getInFlight() + 1)
+            .setOldestInFlightUs(Math.max(requests.getOldestInFlightUs(), call.ageUs(nowUs)));
+      }
+    }
+  }
+
+  /** The JIT soon compiles a loop this long, with all that is around it, so it stands alone. */
+  private List<StorageCall> callsInFlight() {
+    List<StorageCall> calls = new ArrayList<>();
+    for (int slot = 0; slot < MAX_IN_FLIGHT; slot++) {
+      StorageCall call = inFlight.get(slot);
+      if (call != null) {
+        calls.add(call);
+      }
+    }
+    return calls;
   }
 
   private Requests.Builder drain(Series of) {

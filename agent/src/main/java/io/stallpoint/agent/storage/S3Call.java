@@ -222,7 +222,7 @@ class S3Call extends StorageCall {
   }
 
   private void count(Count count, long amount) {
-    counted().counters.add(count, amount);
+    counted().add(count, amount);
   }
 
   private boolean isThrottled() {

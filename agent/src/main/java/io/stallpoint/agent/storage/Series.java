@@ -14,46 +14,53 @@ import java.util.concurrent.atomic.AtomicLongArray;
 final class Series {
   private static final int STATUSES = 600;
 
-  final Counters counters = new Counters();
-
   private final String operation;
   private final Purpose purpose;
   private final AtomicLong quickestConnectUs = new AtomicLong(Long.MAX_VALUE);
   private final AtomicLong quickestAnswerUs = new AtomicLong(Long.MAX_VALUE);
   private final AtomicLongArray statuses = new AtomicLongArray(STATUSES);
+  private final Counters counters = new Counters();
   private final Latencies latencies = new Latencies();
+  private volatile boolean changed;
 
   Series(String operation, Purpose purpose) {
     this.operation = operation;
     this.purpose = purpose;
   }
 
+  void add(Count count, long amount) {
+    counters.add(count, amount);
+    noteChange();
+  }
+
   void recordStatus(int status) {
     if (status == 200 || status == 204) {
       // Nearly every answer, so these must not share a cache line between threads.
-      counters.add(status == 200 ? Count.STATUS_200 : Count.STATUS_204, 1);
+      add(status == 200 ? Count.STATUS_200 : Count.STATUS_204, 1);
     } else {
       statuses.incrementAndGet(status > 0 && status < STATUSES ? status : 0);
+      noteChange();
     }
   }
 
   void recordCall(long durationUs, boolean failed) {
     if (failed) {
-      counters.add(Count.ERRORS, 1);
+      add(Count.ERRORS, 1);
     }
     latencies.record(durationUs);
+    noteChange();
   }
 
   void recordConnect(long durationUs) {
-    counters.add(Count.CONNECTS, 1);
-    counters.add(Count.CONNECT_US, durationUs);
     lower(quickestConnectUs, durationUs);
+    add(Count.CONNECTS, 1);
+    add(Count.CONNECT_US, durationUs);
   }
 
   void recordAnswer(long durationUs) {
-    counters.add(Count.ANSWERS, 1);
-    counters.add(Count.TRANSFER_US, durationUs);
     lower(quickestAnswerUs, durationUs);
+    add(Count.ANSWERS, 1);
+    add(Count.TRANSFER_US, durationUs);
   }
 
   private static void lower(AtomicLong quickestUs, long durationUs) {
@@ -63,8 +70,22 @@ final class Series {
     }
   }
 
+  /** After the change itself, so that a drain either sees that or leaves this for the next. */
+  private void noteChange() {
+    // Read first, because a write would take the cache line from every other thread.
+    if (!changed) {
+      changed = true;
+    }
+  }
+
+  /** Since the previous drain. */
+  boolean hasChanged() {
+    return changed;
+  }
+
   /** What was recorded since the previous drain, without the operation and purpose. */
   Requests.Builder drain(Latencies.Scratch scratch) {
+    changed = false;
     Requests.Builder requests = Requests.newBuilder();
     latencies.drainTo(requests, scratch);
     statuses.set(200, counters.drain(Count.STATUS_200));

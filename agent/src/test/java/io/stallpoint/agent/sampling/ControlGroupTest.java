@@ -66,6 +66,7 @@ class ControlGroupTest {
     assertThat(group.cpu()).isEmpty();
 
     write("proc/self/cgroup", "0::/pod/main/jvm");
+    group.locate();
     assertThat(group.cpu()).contains(cpu(100_000, 3, 9));
   }
 
@@ -83,7 +84,9 @@ class ControlGroupTest {
   }
 
   private ControlGroup group() {
-    return new ControlGroup(root.toFile());
+    ControlGroup group = new ControlGroup(root.toFile());
+    group.locate();
+    return group;
   }
 
   private static CpuLimit cpu(long quotaUs, long periods, long throttledUs) {

@@ -119,6 +119,40 @@ class RequestLogTest {
   }
 
   @Test
+  void aHangingCallIsInEveryDrainUntilItEnds() {
+    log.drainTo(drained, false);
+    S3Call call = s3.start("GetObject", 0);
+    log.drainTo(drained, false);
+    log.drainTo(drained, false);
+    call.end(null);
+    log.drainTo(drained, false);
+    log.drainTo(drained, false);
+
+    assertThat(drained.getRequestsList()).map(Requests::getInFlight).containsExactly(1, 1, 0);
+  }
+
+  @Test
+  void whateverAQuietSeriesRecordsIsInTheNextDrain() {
+    Series series = log.series("GetObject", Purpose.OTHER);
+    List<Runnable> recordings =
+        List.of(
+            () -> series.add(Counters.Count.BYTES, 1),
+            () -> series.recordStatus(200),
+            () -> series.recordStatus(503),
+            () -> series.recordConnect(1),
+            () -> series.recordAnswer(1),
+            () -> series.recordCall(1, false));
+
+    for (Runnable recording : recordings) {
+      log.drainTo(drained.clear(), false);
+      assertThat(drained.getRequestsList()).isEmpty();
+      recording.run();
+      log.drainTo(drained, false);
+      assertThat(drained.getRequestsList()).hasSize(1);
+    }
+  }
+
+  @Test
   void durationsOutOfRangeAreClampedAndAQuietSeriesIsNotSent() {
     log.series("GetObject", Purpose.OTHER).recordCall(-5, false);
     log.series("GetObject", Purpose.OTHER).recordCall(Long.MAX_VALUE, false);
