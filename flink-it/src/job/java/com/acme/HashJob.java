@@ -17,8 +17,12 @@ public final class HashJob {
 
   public static void main(String[] arguments) throws Exception {
     StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
+    Options options = new Options(arguments);
+    if (options.has("unchained")) {
+      flink.disableOperatorChaining();
+    }
     flink.fromSequence(0, Long.MAX_VALUE - 1).map(new Hash()).name("hash");
-    flink.execute(new Options(arguments).text("name"));
+    flink.execute(options.text("name"));
   }
 
   private static final class Hash implements MapFunction<Long, Long> {

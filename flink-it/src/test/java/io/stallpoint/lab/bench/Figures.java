@@ -27,6 +27,9 @@ final class Figures {
   double margin95() {
     double mean = mean();
     int freedom = values.size() - 1;
+    if (freedom == 0) {
+      return Double.POSITIVE_INFINITY;
+    }
     double variance = values.stream().mapToDouble(v -> (v - mean) * (v - mean)).sum() / freedom;
     return STUDENT_T[Math.min(freedom, STUDENT_T.length) - 1] * Math.sqrt(variance / values.size());
   }

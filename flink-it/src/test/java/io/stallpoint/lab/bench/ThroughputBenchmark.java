@@ -2,11 +2,13 @@ package io.stallpoint.lab.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.stallpoint.lab.cluster.Deployment;
 import io.stallpoint.lab.cluster.Job;
 import io.stallpoint.lab.cluster.Setup;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,71 +20,98 @@ import org.junit.jupiter.api.Test;
  * its threads, and they swap cores in turn. So whatever else the machine does falls on both.
  */
 class ThroughputBenchmark {
-  private static final int ROUNDS = Integer.getInteger("rounds", 6);
+  private static final int ROUNDS = Integer.getInteger("rounds", 4);
   private static final int SLOTS = 8;
   private static final long SWAP_MS = 2_500;
   private static final long WARM_UP_MS = 30_000;
 
-  /** Until the job is a minute old. The JIT compiler is still busy then. */
-  private static final int EARLY_SWAPS = 12;
+  /** The target is for all of them. Each is shown too, as the JIT compiler's share changes. */
+  private static final int STRETCHES = 5;
 
-  private static final int SETTLED_AFTER_SWAPS = 36;
-  private static final int SWAPS = 72;
+  private static final int SWAPS_PER_STRETCH = 36;
+  private static final int SWAPS = STRETCHES * SWAPS_PER_STRETCH;
 
-  private record Ratios(double early, double settled) {}
-
-  @Test
-  void aCpuBoundJobKeepsItsPace() throws Exception {
-    Figures early = new Figures();
-    Figures settled = new Figures();
-    for (int round = 0; round < ROUNDS; round++) {
-      Ratios ratios = round % 2 == 0 ? ratios("tm-1", "tm-2") : ratios("tm-2", "tm-1");
-      early.add(100 * ratios.early());
-      settled.add(100 * ratios.settled());
+  /** Each TaskManager's total by time, and when each swap began or the last ended. */
+  private record Round(
+      NavigableMap<Long, Long> watched, NavigableMap<Long, Long> bare, long[] swappedAtMs) {
+    double percent(int fromSwap, int untilSwap) {
+      long fromMs = swappedAtMs[fromSwap];
+      long untilMs = swappedAtMs[untilSwap];
+      return 100
+          * (totalAt(watched, untilMs) - totalAt(watched, fromMs))
+          / (totalAt(bare, untilMs) - totalAt(bare, fromMs));
     }
-    print("In its first minute", early);
-    print("After its second", settled);
-    assertThat(settled.mean()).isGreaterThanOrEqualTo(99);
-    assertThat(settled.mean() - settled.margin95()).isGreaterThan(97);
   }
 
-  private static void print(String when, Figures percent) {
+  /** Nothing waits for a source that does not lag, so the agent takes no stacks. */
+  @Test
+  void chained() throws Exception {
+    keepsItsPace(false);
+  }
+
+  /** The source is back-pressured by the hashing tasks, whose stacks are taken all the time. */
+  @Test
+  void sampled() throws Exception {
+    keepsItsPace(true);
+  }
+
+  private static void keepsItsPace(boolean sampled) throws Exception {
+    List<Round> rounds = new ArrayList<>();
+    for (int round = 0; round < ROUNDS; round++) {
+      rounds.add(round % 2 == 0 ? run("tm-1", "tm-2", sampled) : run("tm-2", "tm-1", sampled));
+    }
     System.out.printf(
-        "%s, percent of the throughput without the agent: %s; mean %.2f ± %.2f at 95%% confidence%n",
-        when, percent, percent.mean(), percent.margin95());
+        "Percent of the throughput without the agent, %s:%n", sampled ? "sampled" : "chained");
+    for (int swap = 0; swap < SWAPS; swap += SWAPS_PER_STRETCH) {
+      show(rounds, swap, swap + SWAPS_PER_STRETCH);
+    }
+    Figures whole = show(rounds, 0, SWAPS);
+    assertThat(whole.mean()).isGreaterThanOrEqualTo(99);
+    assertThat(whole.mean() - whole.margin95()).isGreaterThan(97);
   }
 
-  private static Ratios ratios(String watched, String bare) throws Exception {
+  private static Figures show(List<Round> rounds, int fromSwap, int untilSwap) {
+    Figures percent = new Figures();
+    rounds.forEach(round -> percent.add(round.percent(fromSwap, untilSwap)));
+    System.out.printf(
+        "  From %d to %d s: %s; mean %.2f ± %.2f at 95%% confidence%n",
+        (WARM_UP_MS + fromSwap * SWAP_MS) / 1000,
+        (WARM_UP_MS + untilSwap * SWAP_MS) / 1000,
+        percent,
+        percent.mean(),
+        percent.margin95());
+    return percent;
+  }
+
+  private static Round run(String watched, String bare, boolean sampled) throws Exception {
     Setup setup = Setup.flink().taskManagers(2).withoutAgent(bare).intervalSeconds(10);
     setup.jvmOption("-XX:TieredStopAtLevel=4");
     try (Deployment lab = new Deployment("throughput", setup)) {
       lab.start(2 * SLOTS);
-      lab.cluster.submit(Job.named("hash").mainClass("com.acme.HashJob").parallelism(2 * SLOTS));
+      Job job = Job.named("hash").mainClass("com.acme.HashJob").parallelism(2 * SLOTS);
+      lab.cluster.submit(sampled ? job.with("unchained") : job);
       Thread.sleep(WARM_UP_MS);
 
-      long[] swappedAtMs = new long[SWAPS];
+      long[] swappedAtMs = new long[SWAPS + 1];
       for (int swap = 0; swap < SWAPS; swap++) {
         swappedAtMs[swap] = System.currentTimeMillis();
         confine(lab.cluster.process(watched).pid(), swap % 2);
         confine(lab.cluster.process(bare).pid(), 1 - swap % 2);
         Thread.sleep(SWAP_MS);
       }
-      long untilMs = System.currentTimeMillis();
+      swappedAtMs[SWAPS] = System.currentTimeMillis();
       Thread.sleep(SWAP_MS);
 
-      assertThat(lab.collector.report().path("processes"))
+      JsonNode report = lab.collector.report();
+      assertThat(report.at("/jobs/0/throughput/limit/userFrame").asText().contains("HashJob"))
+          .as("Whether the hashing was sampled")
+          .isEqualTo(sampled);
+      assertThat(report.path("processes"))
           .filteredOn(process -> process.path("id").asText().equals(watched))
           .singleElement()
           .matches(process -> process.at("/hooks/tm-checkpoints").asText().equals("active"));
-      return new Ratios(
-          ratio(lab, watched, bare, swappedAtMs[0], swappedAtMs[EARLY_SWAPS]),
-          ratio(lab, watched, bare, swappedAtMs[SETTLED_AFTER_SWAPS], untilMs));
+      return new Round(totals(lab, watched), totals(lab, bare), swappedAtMs);
     }
-  }
-
-  private static double ratio(
-      Deployment lab, String watched, String bare, long fromMs, long untilMs) throws IOException {
-    return hashed(lab, watched, fromMs, untilMs) / hashed(lab, bare, fromMs, untilMs);
   }
 
   private static void confine(long pid, int core) throws IOException, InterruptedException {
@@ -95,7 +124,7 @@ class ThroughputBenchmark {
     }
   }
 
-  private static double hashed(Deployment lab, String process, long fromMs, long untilMs)
+  private static NavigableMap<Long, Long> totals(Deployment lab, String process)
       throws IOException {
     TreeMap<Long, Long> totals = new TreeMap<>();
     for (String line : Files.readAllLines(lab.folder.log(process))) {
@@ -104,7 +133,7 @@ class ThroughputBenchmark {
         totals.put(Long.parseLong(words[1]), Long.parseLong(words[2]));
       }
     }
-    return totalAt(totals, untilMs) - totalAt(totals, fromMs);
+    return totals;
   }
 
   private static double totalAt(NavigableMap<Long, Long> totals, long atMs) {
