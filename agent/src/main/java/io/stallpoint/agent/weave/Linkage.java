@@ -51,9 +51,10 @@ final class Linkage {
     Findings(byte[] classFile, ClassFiles flink) {
       ClassReader compiled = ClassFiles.reader(classFile);
       String ownPackage = packageOf(compiled.getClassName());
-      problems = LinkageCheck.problemsOf(compiled, flink);
-      neighbours = ClassFiles.mentionedIn(compiled);
-      neighbours.removeIf(name -> !packageOf(name).equals(ownPackage));
+      List<String> mentioned = ClassFiles.mentionedIn(compiled);
+      problems = LinkageCheck.problemsOf(compiled, mentioned, flink);
+      mentioned.removeIf(name -> !packageOf(name).equals(ownPackage));
+      neighbours = mentioned;
     }
   }
 

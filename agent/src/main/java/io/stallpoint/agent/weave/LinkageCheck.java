@@ -22,9 +22,8 @@ final class LinkageCheck extends MethodVisitor {
     this.flink = flink;
   }
 
-  static Set<String> problemsOf(ClassReader compiled, ClassFiles flink) {
+  static Set<String> problemsOf(ClassReader compiled, List<String> mentioned, ClassFiles flink) {
     LinkageCheck check = new LinkageCheck(flink);
-    List<String> mentioned = ClassFiles.mentionedIn(compiled);
     mentioned.forEach(check::requireClass);
     if (mentioned.stream().anyMatch(name -> name.startsWith(FLINK))) {
       compiled.accept(check.everyMethod(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
