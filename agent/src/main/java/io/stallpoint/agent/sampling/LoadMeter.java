@@ -70,6 +70,7 @@ final class LoadMeter implements FactSource {
     }
     looks.values().forEach(Looks::moveToWindow);
     drainedAtUs = nowUs;
+    // A hot window cannot wait: the collector takes a task whose window is late for idle.
     if (hot || nowUs - windowStartUs >= QUIET_WINDOW_US) {
       ship(batch, nowUs);
     }

@@ -8,9 +8,11 @@ import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.agent.record.Thresholds;
 import io.stallpoint.agent.taskmanager.WatchedTask;
 import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
 import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -38,7 +40,7 @@ final class StackSampler implements FactSource {
   private final Journal journal;
   private final Thresholds thresholds;
   private final Health health;
-  private final Map<StackSamples, StackSamples.Builder> identical = new LinkedHashMap<>();
+  private final Map<List<Object>, StackSamples.Builder> identical = new LinkedHashMap<>();
   private final ThreadDumps dumps = new ThreadDumps();
   private long roundsInARow;
   private int rotation;
@@ -59,7 +61,7 @@ final class StackSampler implements FactSource {
     Collections.rotate(suspects, -rotation);
     int taken = Math.min(suspects.size(), MAX_THREADS_PER_ROUND);
     rotation = (rotation + taken) % suspects.size();
-    for (StackSamples sample : dumps.of(suspects.subList(0, taken))) {
+    for (StackSamples.Builder sample : dumps.of(suspects.subList(0, taken))) {
       add(sample, Now.us());
     }
   }
@@ -105,15 +107,30 @@ final class StackSampler implements FactSource {
         .orElse(null);
   }
 
-  private synchronized void add(StackSamples sample, long nowUs) {
-    StackSamples.Builder same = identical.get(sample);
+  private synchronized void add(StackSamples.Builder sample, long nowUs) {
+    List<Object> key = keyOf(sample);
+    StackSamples.Builder same = identical.get(key);
     if (same != null) {
       same.setCount(same.getCount() + 1).setLastAtUs(nowUs);
     } else if (identical.size() < MAX_UNSHIPPED) {
-      identical.put(sample, sample.toBuilder().setCount(1).setFirstAtUs(nowUs).setLastAtUs(nowUs));
+      identical.put(key, sample.setCount(1).setFirstAtUs(nowUs).setLastAtUs(nowUs));
     } else {
       health.countDrop();
     }
+  }
+
+  /** All but its count and times. Hashing the message itself would take a copy of it. */
+  private static List<Object> keyOf(StackSamples.Builder sample) {
+    Stack stack = sample.getStack();
+    return Arrays.asList(
+        sample.getSpan(),
+        sample.getJob(),
+        sample.getTask(),
+        stack.getThread(),
+        stack.getState(),
+        stack.getFramesList(),
+        sample.getLockOwner(),
+        sample.getHelpersList());
   }
 
   @Override

@@ -37,11 +37,11 @@ final class ThreadDumps {
   }
 
   /** Without count or times. */
-  List<StackSamples> of(List<Suspect> suspects) {
+  List<StackSamples.Builder> of(List<Suspect> suspects) {
     List<Thread> threads = new ArrayList<>();
     suspects.forEach(suspect -> threads.add(suspect.thread));
     ThreadInfo[] infos = dump(threads);
-    List<StackSamples> samples = new ArrayList<>();
+    List<StackSamples.Builder> samples = new ArrayList<>();
     for (int i = 0; i < infos.length; i++) {
       Suspect suspect = suspects.get(i);
       if (infos[i] != null && (suspect.span == null || suspect.span.isOpen())) {
@@ -51,7 +51,7 @@ final class ThreadDumps {
     return samples;
   }
 
-  private StackSamples describe(Suspect suspect, ThreadInfo info) {
+  private StackSamples.Builder describe(Suspect suspect, ThreadInfo info) {
     StackSamples.Builder sample =
         StackSamples.newBuilder().setJob(suspect.job).setStack(stackOf(info));
     if (suspect.task != null) {
@@ -69,7 +69,7 @@ final class ThreadDumps {
       searchedAtUs = Now.us();
       helpersOf(suspect, info).forEach(helper -> sample.addHelpers(stackOf(helper)));
     }
-    return sample.build();
+    return sample;
   }
 
   /**

@@ -12,6 +12,7 @@ import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.StorageUse;
 import io.stallpoint.wire.Thrown;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.Vitals;
@@ -79,43 +80,54 @@ final class BatchScrubber {
     return clean;
   }
 
-  private static Span.Builder scrub(Span span, Secrets secrets) {
-    Span.Builder clean = span.toBuilder();
+  // Spans and stacks are many, and nearly all are clean. So they are copied only to change them.
+
+  private static Span scrub(Span span, Secrets secrets) {
+    Span clean = span;
     for (int i = 0; i < span.getOperatorsCount(); i++) {
       OperatorTime time = span.getOperators(i);
-      clean.setOperators(i, time.toBuilder().setName(secrets.removeFromName(time.getName())));
+      String name = secrets.removeFromName(time.getName());
+      if (!name.equals(time.getName())) {
+        clean = clean.toBuilder().setOperators(i, time.toBuilder().setName(name)).build();
+      }
     }
     String lastError = span.getStorage().getLastError();
     if (!lastError.isEmpty()) {
-      clean.setStorage(
-          span.getStorage().toBuilder().setLastError(secrets.removeFromName(lastError)));
+      StorageUse.Builder storage =
+          span.getStorage().toBuilder().setLastError(secrets.removeFromName(lastError));
+      clean = clean.toBuilder().setStorage(storage).build();
     }
-    if (span.hasFailure()) {
-      Failure.Builder failure = span.getFailure().toBuilder();
-      for (int i = 0; i < failure.getCausesCount(); i++) {
-        Thrown cause = failure.getCauses(i);
-        failure.setCauses(i, cause.toBuilder().setMessage(secrets.removeFrom(cause.getMessage())));
-      }
-      clean.setFailure(failure.setOperator(secrets.removeFromName(failure.getOperator())));
-    }
-    return clean;
+    return span.hasFailure()
+        ? clean.toBuilder().setFailure(scrub(span.getFailure(), secrets)).build()
+        : clean;
   }
 
-  private static StackSamples.Builder scrub(StackSamples samples, Secrets secrets) {
-    StackSamples.Builder clean = samples.toBuilder();
-    if (samples.hasStack()) {
-      clean.setStack(scrub(samples.getStack(), secrets));
+  private static Failure.Builder scrub(Failure failure, Secrets secrets) {
+    Failure.Builder clean = failure.toBuilder();
+    for (int i = 0; i < failure.getCausesCount(); i++) {
+      Thrown cause = failure.getCauses(i);
+      clean.setCauses(i, cause.toBuilder().setMessage(secrets.removeFrom(cause.getMessage())));
+    }
+    return clean.setOperator(secrets.removeFromName(failure.getOperator()));
+  }
+
+  private static StackSamples scrub(StackSamples samples, Secrets secrets) {
+    StackSamples clean = samples;
+    Stack stack = scrub(samples.getStack(), secrets);
+    if (!stack.equals(samples.getStack())) {
+      clean = clean.toBuilder().setStack(stack).build();
     }
     if (samples.hasLockOwner()) {
-      clean.setLockOwner(scrub(samples.getLockOwner(), secrets));
+      clean = clean.toBuilder().setLockOwner(scrub(samples.getLockOwner(), secrets)).build();
     }
     for (int i = 0; i < samples.getHelpersCount(); i++) {
-      clean.setHelpers(i, scrub(samples.getHelpers(i), secrets));
+      clean = clean.toBuilder().setHelpers(i, scrub(samples.getHelpers(i), secrets)).build();
     }
     return clean;
   }
 
-  private static Stack.Builder scrub(Stack stack, Secrets secrets) {
-    return stack.toBuilder().setThread(secrets.removeFromName(stack.getThread()));
+  private static Stack scrub(Stack stack, Secrets secrets) {
+    String thread = secrets.removeFromName(stack.getThread());
+    return thread.equals(stack.getThread()) ? stack : stack.toBuilder().setThread(thread).build();
   }
 }
