@@ -17,12 +17,10 @@ public final class HashJob {
 
   public static void main(String[] arguments) throws Exception {
     StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
-    Options options = new Options(arguments);
-    if (options.has("unchained")) {
-      flink.disableOperatorChaining();
-    }
+    // So that the source waits for the hashing, which the agent then samples.
+    flink.disableOperatorChaining();
     flink.fromSequence(0, Long.MAX_VALUE - 1).map(new Hash()).name("hash");
-    flink.execute(options.text("name"));
+    flink.execute(new Options(arguments).text("name"));
   }
 
   private static final class Hash implements MapFunction<Long, Long> {

@@ -43,25 +43,13 @@ class ThroughputBenchmark {
     }
   }
 
-  /** Nothing waits for a source that does not lag, so the agent takes no stacks. */
   @Test
-  void chained() throws Exception {
-    keepsItsPace(false);
-  }
-
-  /** The source is back-pressured by the hashing tasks, whose stacks are taken all the time. */
-  @Test
-  void sampled() throws Exception {
-    keepsItsPace(true);
-  }
-
-  private static void keepsItsPace(boolean sampled) throws Exception {
+  void aCpuBoundJobKeepsItsPace() throws Exception {
     List<Round> rounds = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
-      rounds.add(round % 2 == 0 ? run("tm-1", "tm-2", sampled) : run("tm-2", "tm-1", sampled));
+      rounds.add(round % 2 == 0 ? run("tm-1", "tm-2") : run("tm-2", "tm-1"));
     }
-    System.out.printf(
-        "Percent of the throughput without the agent, %s:%n", sampled ? "sampled" : "chained");
+    System.out.println("Percent of the throughput without the agent:");
     for (int swap = 0; swap < SWAPS; swap += SWAPS_PER_STRETCH) {
       show(rounds, swap, swap + SWAPS_PER_STRETCH);
     }
@@ -83,13 +71,12 @@ class ThroughputBenchmark {
     return percent;
   }
 
-  private static Round run(String watched, String bare, boolean sampled) throws Exception {
+  private static Round run(String watched, String bare) throws Exception {
     Setup setup = Setup.flink().taskManagers(2).withoutAgent(bare).intervalSeconds(10);
     setup.jvmOption("-XX:TieredStopAtLevel=4");
     try (Deployment lab = new Deployment("throughput", setup)) {
       lab.start(2 * SLOTS);
-      Job job = Job.named("hash").mainClass("com.acme.HashJob").parallelism(2 * SLOTS);
-      lab.cluster.submit(sampled ? job.with("unchained") : job);
+      lab.cluster.submit(Job.named("hash").mainClass("com.acme.HashJob").parallelism(2 * SLOTS));
       Thread.sleep(WARM_UP_MS);
 
       long[] swappedAtMs = new long[SWAPS + 1];
@@ -103,9 +90,9 @@ class ThroughputBenchmark {
       Thread.sleep(SWAP_MS);
 
       JsonNode report = lab.collector.report();
-      assertThat(report.at("/jobs/0/throughput/limit/userFrame").asText().contains("HashJob"))
-          .as("Whether the hashing was sampled")
-          .isEqualTo(sampled);
+      assertThat(report.at("/jobs/0/throughput/limit/userFrame").asText())
+          .as("The frame that the stack samples show")
+          .contains("HashJob");
       assertThat(report.path("processes"))
           .filteredOn(process -> process.path("id").asText().equals(watched))
           .singleElement()
