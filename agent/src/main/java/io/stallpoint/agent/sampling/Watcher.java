@@ -30,7 +30,10 @@ public final class Watcher {
   private final DiskGauge disks;
   private final VitalsMeter vitals;
   private final Thread thread = new Thread(this::run, "stallpoint-watch");
+  private final Runnable[] meters = {this::lookForPause, this::lookAtTasks, this::sampleIfDue};
   private volatile boolean stopped;
+  private long dueAtUs;
+  private long ticks;
 
   public Watcher(
       Journal journal,
@@ -62,26 +65,40 @@ public final class Watcher {
     disks.stop();
   }
 
+  /** The JIT takes most of an hour to compile this loop, and seconds to compile what it calls. */
   private void run() {
-    for (long tick = 0; !stopped; tick++) {
-      long sleptFromUs = Now.us();
-      LockSupport.parkNanos(TICK_US * 1000);
-      // Flink's clients never get a role, and should not pay for JMX.
-      if (identity.role() != Role.ROLE_UNKNOWN) {
-        guarded(() -> jvm.woke(sleptFromUs + TICK_US));
-        guarded(() -> load.look(tasks.get()));
-        if (tick % TICKS_PER_SAMPLE == 0) {
-          guarded(() -> stacks.sample(load.saturated()));
-        }
+    while (!stopped) {
+      tick();
+    }
+  }
+
+  private void tick() {
+    dueAtUs = Now.us() + TICK_US;
+    LockSupport.parkNanos(TICK_US * 1000);
+    // Flink's clients never get a role, and should not pay for JMX.
+    if (identity.role() == Role.ROLE_UNKNOWN) {
+      return;
+    }
+    for (Runnable meter : meters) {
+      try {
+        meter.run();
+      } catch (Throwable e) {
+        health.countHookError(e);
       }
     }
   }
 
-  private void guarded(Runnable work) {
-    try {
-      work.run();
-    } catch (Throwable e) {
-      health.countHookError(e);
+  private void lookForPause() {
+    jvm.woke(dueAtUs);
+  }
+
+  private void lookAtTasks() {
+    load.look(tasks.get());
+  }
+
+  private void sampleIfDue() {
+    if (ticks++ % TICKS_PER_SAMPLE == 0) {
+      stacks.sample(load.saturated());
     }
   }
 }
