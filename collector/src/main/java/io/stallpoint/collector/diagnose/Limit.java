@@ -140,7 +140,8 @@ public record Limit(
               : yes("blocking-call", "if what the code waits for can serve more calls at once");
       case STATE_ACCESS ->
           yes(mostly.label(), "if the new subtasks bring their own memory and disk");
-      case CONNECTOR, FLINK -> yes(mostly.label(), "if cores, and any system called, have room");
+      case CONNECTOR, FLINK, INLINED ->
+          yes(mostly.label(), "if cores, and any system called, have room");
       case CHECKPOINT ->
           new Answer(
               mostly.label(),

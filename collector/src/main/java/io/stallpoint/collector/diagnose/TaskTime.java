@@ -53,13 +53,22 @@ record TaskTime(
   private static final Pattern HAND_OVER_FRAME =
       Pattern.compile("^org\\.apache\\.flink\\.(streaming\\.runtime\\.(tasks|io)|runtime\\.io)\\.");
 
+  /**
+   * Operators and their callers. A function that is compiled into them may have no safepoint, and
+   * then all of its time is sampled here.
+   */
+  private static final Pattern DISPATCH_FRAME =
+      Pattern.compile(
+          "^org\\.apache\\.flink\\.(streaming\\.runtime\\.(tasks|io)|(streaming|table)\\.\\w+\\.operators)\\.");
+
   enum Activity {
     USER_CODE("the job's own code"),
     STATE_ACCESS("state access"),
     STORAGE("waiting for storage"),
     CHECKPOINT("checkpoint work"),
     CONNECTOR("a connector or format"),
-    FLINK("Flink's passing of records"),
+    FLINK("Flink's passing of records, or to code compiled into it"),
+    INLINED("compiled operators that stack samples cannot see into"),
     UNSAMPLED("work that was not sampled"),
     WAITING("waiting for input or for room");
 
@@ -115,7 +124,7 @@ record TaskTime(
         shares,
         stagedStorage / whole,
         each * count(samples.stream().filter(StackSamples::hasLockOwner).toList()),
-        each * count(users.stream().filter(TaskTime::isComputing).toList()),
+        each * count(users.stream().filter(user -> isComputing(user.getStack())).toList()),
         2 * (each * count(sinks) + stagedSink) > shares.getOrDefault(Activity.STORAGE, 0.0),
         DominantStack.of(users));
   }
@@ -130,6 +139,9 @@ record TaskTime(
   }
 
   private static Activity activity(Stack stack) {
+    if (isComputing(stack) && DISPATCH_FRAME.matcher(stack.getFrames(0)).find()) {
+      return Activity.INLINED;
+    }
     for (String frame : stack.getFramesList()) {
       Activity activity =
           switch (Code.of(frame)) {
@@ -147,9 +159,10 @@ record TaskTime(
   }
 
   /** A thread that waits on a socket is runnable too, but in native code. */
-  private static boolean isComputing(StackSamples samples) {
-    Stack stack = samples.getStack();
-    return stack.getState().equals("RUNNABLE") && !stack.getFrames(0).contains("Native Method");
+  private static boolean isComputing(Stack stack) {
+    return stack.getState().equals("RUNNABLE")
+        && stack.getFramesCount() > 0
+        && !stack.getFrames(0).contains("Native Method");
   }
 
   private static boolean has(Stack stack, Pattern frame) {

@@ -116,6 +116,11 @@ public final class WorkloadRemedies {
               "Have %s touch less state for each record: use MapState or ListState in place of a collection in one value, and avoid Kryo."
                   .formatted(chain),
               CODE_CHANGE + " State of another type needs a migration.");
+      case "flink", "inlined" ->
+          advise(
+              "Profile %s with async-profiler, which also sees into compiled code."
+                  .formatted(chain),
+              "It needs access to the TaskManager's process.");
       case "checkpoint" ->
           advise(
               "Shorten the snapshots and commits of %s, or lengthen %s."

@@ -9,6 +9,7 @@ import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StorageUse;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is said beside the verdict, on the lab's recordings. */
 class RecordedWorkloadTest {
@@ -49,6 +51,22 @@ class RecordedWorkloadTest {
     }
   }
 
+  /** The slow function's samples, with nothing left above the innermost frame of this package. */
+  private Report.Job runningIn(String caller) {
+    return edited(
+        "kafka-function",
+        batch -> {
+          for (int i = 0; i < batch.getStacksCount(); i++) {
+            Stack whole = batch.getStacks(i).getStack();
+            List<String> seen =
+                whole.getFramesList().stream().dropWhile(f -> !f.startsWith(caller)).toList();
+            Stack.Builder cut =
+                whole.toBuilder().setState("RUNNABLE").clearFrames().addAllFrames(seen);
+            batch.setStacks(i, batch.getStacks(i).toBuilder().setStack(cut));
+          }
+        });
+  }
+
   private static List<Report.Remedy> remedies(Report.Job job) {
     List<Report.Remedy> remedies = new ArrayList<>(job.state().remedies());
     if (job.throughput() != null) {
@@ -73,6 +91,27 @@ class RecordedWorkloadTest {
     assertThat(job("skew").throughput().limit())
         .matches(limit -> limit.cause().equals("skew"))
         .matches(limit -> limit.moreParallelism().equals("does-not-help"));
+  }
+
+  /** What a real JVM shows once it has compiled the function into the frame's callee. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "org.apache.flink.streaming.api.operators.",
+        "org.apache.flink.streaming.runtime.tasks.",
+        "org.apache.flink.streaming.runtime.io."
+      })
+  void flinkIsNotBlamedForAFunctionThatHasNoSafepoint(String caller) {
+    Report.Job job = runningIn(caller);
+
+    assertThat(job.throughput().limit().mostly()).isEqualTo("inlined");
+    assertThat(job.throughput().limit().timePercent().get("inlined")).isGreaterThan(90);
+    assertThat(remedies(job)).anyMatch(remedy -> remedy.summary().startsWith("Profile"));
+  }
+
+  @Test
+  void samplesWithoutFramesBreakNothing() {
+    assertThat(runningIn("no.such.package.").throughput().limit().userFrame()).isNull();
   }
 
   @Test
