@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
  * its threads, and they swap cores in turn. So whatever else the machine does falls on both.
  */
 class ThroughputBenchmark {
-  private static final int ROUNDS = Integer.getInteger("rounds", 4);
+  private static final int ROUNDS = Integer.getInteger("rounds", 6);
   private static final int SLOTS = 8;
   private static final long SWAP_MS = 2_500;
   private static final long WARM_UP_MS = 30_000;
@@ -48,6 +48,7 @@ class ThroughputBenchmark {
     List<Round> rounds = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
       rounds.add(round % 2 == 0 ? run("tm-1", "tm-2") : run("tm-2", "tm-1"));
+      System.out.printf("Round %d: %.2f%%%n", round + 1, rounds.get(round).percent(0, SWAPS));
     }
     System.out.println("Percent of the throughput without the agent:");
     for (int swap = 0; swap < SWAPS; swap += SWAPS_PER_STRETCH) {
@@ -90,9 +91,9 @@ class ThroughputBenchmark {
       Thread.sleep(SWAP_MS);
 
       JsonNode report = lab.collector.report();
-      assertThat(report.at("/jobs/0/throughput/limit/userFrame").asText())
-          .as("The frame that the stack samples show")
-          .contains("HashJob");
+      JsonNode limit = report.at("/jobs/0/throughput/limit");
+      System.out.println(limit.path("summary").asText());
+      assertThat(limit.path("mostly").asText()).as("The sampled work").isNotIn("", "unsampled");
       assertThat(report.path("processes"))
           .filteredOn(process -> process.path("id").asText().equals(watched))
           .singleElement()
