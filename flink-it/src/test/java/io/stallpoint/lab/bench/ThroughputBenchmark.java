@@ -33,10 +33,10 @@ class ThroughputBenchmark {
 
   /** Each TaskManager's total by time, and when each swap began or the last ended. */
   private record Round(
-      NavigableMap<Long, Long> watched, NavigableMap<Long, Long> bare, long[] swappedAtMs) {
+      NavigableMap<Long, Long> watched, NavigableMap<Long, Long> bare, List<Long> swappedAtMs) {
     double percent(int fromSwap, int untilSwap) {
-      long fromMs = swappedAtMs[fromSwap];
-      long untilMs = swappedAtMs[untilSwap];
+      long fromMs = swappedAtMs.get(fromSwap);
+      long untilMs = swappedAtMs.get(untilSwap);
       return 100
           * (totalAt(watched, untilMs) - totalAt(watched, fromMs))
           / (totalAt(bare, untilMs) - totalAt(bare, fromMs));
@@ -80,14 +80,14 @@ class ThroughputBenchmark {
       lab.cluster.submit(Job.named("hash").mainClass("com.acme.HashJob").parallelism(2 * SLOTS));
       Thread.sleep(WARM_UP_MS);
 
-      long[] swappedAtMs = new long[SWAPS + 1];
+      List<Long> swappedAtMs = new ArrayList<>();
       for (int swap = 0; swap < SWAPS; swap++) {
-        swappedAtMs[swap] = System.currentTimeMillis();
+        swappedAtMs.add(System.currentTimeMillis());
         confine(lab.cluster.process(watched).pid(), swap % 2);
         confine(lab.cluster.process(bare).pid(), 1 - swap % 2);
         Thread.sleep(SWAP_MS);
       }
-      swappedAtMs[SWAPS] = System.currentTimeMillis();
+      swappedAtMs.add(System.currentTimeMillis());
       Thread.sleep(SWAP_MS);
 
       JsonNode report = lab.collector.report();
