@@ -2,7 +2,7 @@ package io.stallpoint.agent.sampling;
 
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Now;
-import io.stallpoint.agent.taskmanager.WatchedTask;
+import io.stallpoint.agent.record.ObservedTask;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.TaskLoad;
@@ -23,31 +23,32 @@ final class LoadMeter implements FactSource {
   /** A task is saturated if it was busy in all but two of this many looks. */
   private static final int RECENT_LOOKS = 30;
 
-  private final Map<WatchedTask, Looks> looks = new HashMap<>();
+  private final Map<ObservedTask, Looks> looks = new HashMap<>();
+  private final List<Load.Builder> closed = new ArrayList<>();
   private long windowStartUs;
   private long drainedAtUs;
 
-  synchronized void look(Collection<WatchedTask> tasks) {
+  synchronized void look(Collection<? extends ObservedTask> tasks) {
     if (looks.isEmpty()) {
       windowStartUs = Now.us();
       drainedAtUs = windowStartUs;
     }
     int running = 0;
-    for (WatchedTask task : tasks) {
-      WatchedTask.Activity activity = task.activity();
-      if (activity != WatchedTask.Activity.NOT_RUNNING) {
+    for (ObservedTask task : tasks) {
+      ObservedTask.Activity activity = task.activity();
+      if (activity != ObservedTask.Activity.NOT_RUNNING) {
         looks.computeIfAbsent(task, Looks::new).add(activity);
         running++;
       }
     }
     if (looks.size() > running) {
-      looks.keySet().removeIf(task -> task.activity() == WatchedTask.Activity.NOT_RUNNING);
+      looks.keySet().removeIf(task -> task.activity() == ObservedTask.Activity.NOT_RUNNING);
     }
   }
 
   /** Tasks that never wait, for input or for room. They are what backs the others up. */
-  synchronized List<WatchedTask> saturated() {
-    List<WatchedTask> saturated = new ArrayList<>();
+  synchronized List<ObservedTask> saturated() {
+    List<ObservedTask> saturated = new ArrayList<>();
     looks.forEach(
         (task, seen) -> {
           if (task.isWaitedFor() && seen.isSaturated()) {
@@ -61,22 +62,34 @@ final class LoadMeter implements FactSource {
   public synchronized void drainTo(Batch.Builder batch, boolean repeat) {
     long nowUs = Now.us();
     boolean hot = false;
+    boolean turnedHot = false;
     for (Looks seen : looks.values()) {
       hot |= seen.isHot();
+      turnedHot |= seen.isHot() && !seen.wasHot;
     }
     if (hot && drainedAtUs > windowStartUs) {
-      // Ship the quiet stretch apart, or it would dilute the first hot window.
-      ship(batch, drainedAtUs);
+      // Keep the quiet stretch apart, or it would dilute the first hot window.
+      closeWindow(drainedAtUs);
     }
     looks.values().forEach(Looks::moveToWindow);
     drainedAtUs = nowUs;
-    // A hot window cannot wait: the collector takes a task whose window is late for idle.
-    if (hot || nowUs - windowStartUs >= QUIET_WINDOW_US) {
-      ship(batch, nowUs);
+    boolean quietForLong = !hot && nowUs - windowStartUs >= QUIET_WINDOW_US;
+    if (hot || quietForLong) {
+      closeWindow(nowUs);
+    }
+    // Only more of the same can wait: the collector takes a quiet task to be quiet still.
+    if (turnedHot || quietForLong) {
+      topUp(batch);
     }
   }
 
-  private void ship(Batch.Builder batch, long endUs) {
+  @Override
+  public synchronized void topUp(Batch.Builder batch) {
+    closed.forEach(batch::addLoads);
+    closed.clear();
+  }
+
+  private void closeWindow(long endUs) {
     Map<String, Load.Builder> byJob = new HashMap<>();
     looks.forEach(
         (task, seen) -> {
@@ -88,27 +101,28 @@ final class LoadMeter implements FactSource {
                 .addTasks(seen.takeWindow());
           }
         });
-    byJob.values().forEach(batch::addLoads);
+    closed.addAll(byJob.values());
     windowStartUs = endUs;
   }
 
   private static final class Looks {
-    final WatchedTask task;
+    final ObservedTask task;
     Counts sinceDrain = new Counts();
     Counts window = new Counts();
     long recentlyBusy;
     long recordsBefore;
+    boolean wasHot;
 
-    Looks(WatchedTask task) {
+    Looks(ObservedTask task) {
       this.task = task;
       recordsBefore = task.recordsIn();
     }
 
-    void add(WatchedTask.Activity activity) {
-      int busy = activity == WatchedTask.Activity.BUSY ? 1 : 0;
+    void add(ObservedTask.Activity activity) {
+      int busy = activity == ObservedTask.Activity.BUSY ? 1 : 0;
       sinceDrain.looks++;
       sinceDrain.busy += busy;
-      sinceDrain.backpressured += activity == WatchedTask.Activity.BACKPRESSURED ? 1 : 0;
+      sinceDrain.backpressured += activity == ObservedTask.Activity.BACKPRESSURED ? 1 : 0;
       recentlyBusy = (recentlyBusy << 1 | busy) & ((1L << RECENT_LOOKS) - 1);
     }
 
@@ -129,6 +143,7 @@ final class LoadMeter implements FactSource {
       window.backpressured += sinceDrain.backpressured;
       window.records += records - recordsBefore;
       recordsBefore = records;
+      wasHot = isHot();
       sinceDrain = new Counts();
     }
 

@@ -4,9 +4,9 @@ import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Journal;
 import io.stallpoint.agent.record.Now;
+import io.stallpoint.agent.record.ObservedTask;
 import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.agent.record.Thresholds;
-import io.stallpoint.agent.taskmanager.WatchedTask;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Stack;
 import io.stallpoint.wire.StackSamples;
@@ -44,6 +44,7 @@ final class StackSampler implements FactSource {
   private final ThreadDumps dumps = new ThreadDumps();
   private long roundsInARow;
   private int rotation;
+  private boolean holdsNews;
 
   StackSampler(Journal journal, Thresholds thresholds, Health health) {
     this.journal = journal;
@@ -51,7 +52,7 @@ final class StackSampler implements FactSource {
     this.health = health;
   }
 
-  void sample(List<WatchedTask> saturated) {
+  void sample(List<ObservedTask> saturated) {
     List<Suspect> suspects = new ArrayList<>(suspects(saturated));
     roundsInARow = suspects.isEmpty() ? 0 : roundsInARow + 1;
     if (suspects.isEmpty() || (roundsInARow > EAGER_ROUNDS && roundsInARow % 4 != 0)) {
@@ -66,9 +67,9 @@ final class StackSampler implements FactSource {
     }
   }
 
-  private Collection<Suspect> suspects(List<WatchedTask> saturated) {
+  private Collection<Suspect> suspects(List<ObservedTask> saturated) {
     Map<Thread, Suspect> byThread = new HashMap<>();
-    for (WatchedTask task : saturated) {
+    for (ObservedTask task : saturated) {
       byThread.put(task.thread(), new Suspect(task.thread(), task.job(), task.attempt(), null));
     }
     long nowUs = Now.us();
@@ -108,6 +109,8 @@ final class StackSampler implements FactSource {
   }
 
   private synchronized void add(StackSamples.Builder sample, long nowUs) {
+    // Only the samples of a task that has long been saturated can wait.
+    holdsNews |= sample.getSpan() != 0 || roundsInARow <= EAGER_ROUNDS;
     List<Object> key = keyOf(sample);
     StackSamples.Builder same = identical.get(key);
     if (same != null) {
@@ -135,6 +138,14 @@ final class StackSampler implements FactSource {
 
   @Override
   public synchronized void drainTo(Batch.Builder batch, boolean repeat) {
+    if (holdsNews) {
+      topUp(batch);
+    }
+  }
+
+  @Override
+  public synchronized void topUp(Batch.Builder batch) {
+    holdsNews = false;
     identical.values().forEach(batch::addStacks);
     identical.clear();
   }

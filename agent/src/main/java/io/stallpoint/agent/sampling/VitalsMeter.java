@@ -15,7 +15,7 @@ import java.util.function.Supplier;
  * that the last ones of a process that dies are recent. Only the shipper's thread calls it.
  */
 final class VitalsMeter implements FactSource {
-  /** Just under five ticks, so that the fifth is not missed by a hair. */
+  /** Just under five ticks. After that they go with the next batch. */
   private static final long EVERY_US = 4_900_000;
 
   private static final double NOTABLE_SHARE = 0.02;
@@ -25,7 +25,7 @@ final class VitalsMeter implements FactSource {
   private final ControlGroup group;
   private final Supplier<List<Disk>> disks;
   private Vitals sent = Vitals.getDefaultInstance();
-  private long sentAtUs;
+  private long locatedAtUs;
 
   VitalsMeter(LongSupplier gcUs, ControlGroup group, Supplier<List<Disk>> disks) {
     this.gcUs = gcUs;
@@ -35,21 +35,35 @@ final class VitalsMeter implements FactSource {
 
   @Override
   public void drainTo(Batch.Builder batch, boolean repeat) {
-    Vitals.Builder vitals = heap.read().setGcUs(gcUs.getAsLong()).addAllDisks(disks.get());
-    boolean due = Now.us() - sentAtUs >= EVERY_US;
-    if (due) {
-      group.locate();
-    }
+    Vitals.Builder vitals = read();
     // Without a limit there is no throttling to look out for.
-    if (due || sent.hasCpu()) {
+    if (sent.hasCpu()) {
       group.cpu().ifPresent(vitals::setCpu);
     }
-    if (due || isNews(sent, vitals.build())) {
-      group.memory().ifPresent(vitals::setMemory);
-      sent = vitals.build();
-      sentAtUs = Now.us();
-      batch.setVitals(sent);
+    if (isNews(sent, vitals.build())) {
+      send(vitals, batch);
     }
+  }
+
+  @Override
+  public void topUp(Batch.Builder batch) {
+    if (Now.us() - locatedAtUs >= EVERY_US) {
+      locatedAtUs = Now.us();
+      group.locate();
+      Vitals.Builder vitals = read();
+      group.cpu().ifPresent(vitals::setCpu);
+      send(vitals, batch);
+    }
+  }
+
+  private Vitals.Builder read() {
+    return heap.read().setGcUs(gcUs.getAsLong()).addAllDisks(disks.get());
+  }
+
+  private void send(Vitals.Builder vitals, Batch.Builder batch) {
+    group.memory().ifPresent(vitals::setMemory);
+    sent = vitals.build();
+    batch.setVitals(sent);
   }
 
   static boolean isNews(Vitals before, Vitals now) {

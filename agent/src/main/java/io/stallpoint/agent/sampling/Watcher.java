@@ -5,8 +5,8 @@ import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
 import io.stallpoint.agent.record.Journal;
 import io.stallpoint.agent.record.Now;
+import io.stallpoint.agent.record.ObservedTask;
 import io.stallpoint.agent.record.Thresholds;
-import io.stallpoint.agent.taskmanager.WatchedTask;
 import io.stallpoint.wire.Role;
 import java.io.File;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ public final class Watcher {
   private static final int TICKS_PER_SAMPLE = 5;
 
   private final Health health;
-  private final Supplier<Collection<WatchedTask>> tasks;
+  private final Supplier<Collection<? extends ObservedTask>> tasks;
   private final Identity identity;
   private final JvmMeter jvm = new JvmMeter();
   private final LoadMeter load = new LoadMeter();
@@ -40,7 +40,7 @@ public final class Watcher {
       Health health,
       Identity identity,
       Thresholds thresholds,
-      Supplier<Collection<WatchedTask>> tasks) {
+      Supplier<Collection<? extends ObservedTask>> tasks) {
     this.health = health;
     this.identity = identity;
     this.tasks = tasks;

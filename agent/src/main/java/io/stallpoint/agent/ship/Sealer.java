@@ -5,7 +5,9 @@ import io.stallpoint.agent.record.Health;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
 import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Pause;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a batch is due, and what goes into it. Only the shipper's thread calls it. */
@@ -13,6 +15,10 @@ final class Sealer {
   /** Just under three ticks, so that the third is not missed by a hair. */
   private static final long HEARTBEAT_US = 2_900_000;
 
+  /** For this long after a standstill, the collector takes a second's silence for another one. */
+  private static final long SUSPECTED_US = 60_000_000;
+
+  private static final long STANDSTILL_US = 500_000;
   private static final long REPEAT_CONTEXT_US = 300_000_000;
 
   private final long incarnation;
@@ -22,6 +28,7 @@ final class Sealer {
   private final Feedback feedback;
   private long sequence;
   private long sealedAtUs;
+  private long suspectedUntilUs;
   private @Nullable Context sentContext;
   private long sentContextAtUs;
 
@@ -47,11 +54,12 @@ final class Sealer {
     boolean wanted = feedback.takeContextWish();
     boolean repeat =
         wanted || !context.equals(sentContext) || nowUs - sentContextAtUs >= REPEAT_CONTEXT_US;
-    Batch.Builder batch = drain(repeat);
-    boolean empty = batch.build().getSerializedSize() == 0;
-    if (empty && !repeat && !last && nowUs - sealedAtUs < HEARTBEAT_US) {
+    Batch.Builder batch = Batch.newBuilder();
+    askSources(source -> source.drainTo(batch, repeat));
+    if (!isDue(batch.build(), nowUs) && !repeat && !last) {
       return null;
     }
+    askSources(source -> source.topUp(batch));
     BatchScrubber.scrub(batch, contexts.secrets());
     if (repeat) {
       batch.setContext(context);
@@ -77,15 +85,24 @@ final class Sealer {
     return sealed;
   }
 
-  private Batch.Builder drain(boolean repeat) {
-    Batch.Builder batch = Batch.newBuilder();
+  private boolean isDue(Batch news, long nowUs) {
+    for (Pause pause : news.getPausesList()) {
+      if (pause.getEndUs() - pause.getStartUs() >= STANDSTILL_US) {
+        suspectedUntilUs = nowUs + SUSPECTED_US;
+      }
+    }
+    return news.getSerializedSize() > 0
+        || nowUs < suspectedUntilUs
+        || nowUs - sealedAtUs >= HEARTBEAT_US;
+  }
+
+  private void askSources(Consumer<FactSource> question) {
     for (FactSource source : sources) {
       try {
-        source.drainTo(batch, repeat);
+        question.accept(source);
       } catch (RuntimeException | LinkageError e) {
         health.countHookError(e);
       }
     }
-    return batch;
   }
 }

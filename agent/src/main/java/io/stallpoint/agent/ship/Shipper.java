@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Seals a batch each second on its own thread, and hands it to a courier for each destination. One
- * thread sets it up and starts it; any thread may finish it.
+ * Seals up to a batch a second on its own thread, and hands it to a courier for each destination.
+ * One thread sets it up and starts it; any thread may finish it.
  */
 public final class Shipper {
   private static final long TICK_MS = 1_000;

@@ -3,6 +3,7 @@ package io.stallpoint.agent.taskmanager;
 import io.stallpoint.agent.hook.Member;
 import io.stallpoint.agent.record.Attempts;
 import io.stallpoint.agent.record.Journal;
+import io.stallpoint.agent.record.ObservedTask;
 import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.agent.record.Thresholds;
 import io.stallpoint.wire.Stage;
@@ -19,15 +20,7 @@ import org.apache.flink.streaming.runtime.tasks.StreamOperatorWrapper;
 import org.jspecify.annotations.Nullable;
 
 /** One task attempt. Its own threads open its spans, and the sampler looks at it from outside. */
-public final class WatchedTask {
-  /** What a task thread is doing, as Flink's own timers have it. */
-  public enum Activity {
-    NOT_RUNNING,
-    IDLE,
-    BACKPRESSURED,
-    BUSY
-  }
-
+public final class WatchedTask implements ObservedTask {
   private final Journal journal;
   private final Thresholds thresholds;
   private final Task task;
@@ -114,15 +107,17 @@ public final class WatchedTask {
     return task.getExecutionState().isTerminal();
   }
 
+  @Override
   public String job() {
     return job;
   }
 
+  @Override
   public io.stallpoint.wire.Task attempt() {
     return attempt;
   }
 
-  /** Records queue up for it when it is busy: in other tasks, or in the system that it reads. */
+  @Override
   public boolean isWaitedFor() {
     return hasInputs || behind;
   }
@@ -136,10 +131,12 @@ public final class WatchedTask {
     return task;
   }
 
+  @Override
   public Thread thread() {
     return task.getExecutingThread();
   }
 
+  @Override
   public Activity activity() {
     if (task.getExecutionState() != ExecutionState.RUNNING) {
       return Activity.NOT_RUNNING;
@@ -152,7 +149,7 @@ public final class WatchedTask {
     return measuringSince.of(timers.getIdleTimeMsPerSecond()) != 0 ? Activity.IDLE : Activity.BUSY;
   }
 
-  /** Only while it is running: before, Flink may still be adding counters. */
+  @Override
   public long recordsIn() {
     return task.getMetricGroup().getIOMetricGroup().getNumRecordsInCounter().getCount();
   }

@@ -9,6 +9,8 @@ import io.stallpoint.agent.record.Identity;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.Load;
+import io.stallpoint.wire.Pause;
 import io.stallpoint.wire.Span;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,6 +44,51 @@ class SealerTest {
         .isEqualTo(
             Batch.newBuilder().setIncarnation(7).setSequence(2).setSealedAtUs(4_000_000).build());
     assertThat(Batch.parseFrom(sealer.seal(4_000_001, true).bytes).getLast()).isTrue();
+  }
+
+  @Test
+  void factsThatCanWaitGoWithTheNextNewsOrHeartbeat() throws IOException {
+    identity.becomeTaskManager("tm-3");
+    List<Span> news = new ArrayList<>();
+    sources.add(
+        new FactSource() {
+          @Override
+          public void drainTo(Batch.Builder batch, boolean repeat) {
+            batch.addAllSpans(news);
+            news.clear();
+          }
+
+          @Override
+          public void topUp(Batch.Builder batch) {
+            batch.addLoads(Load.newBuilder().setJob("routine"));
+          }
+        });
+    at(1);
+    assertThat(at(2)).isNull();
+    assertThat(at(3)).isNull();
+    assertThat(at(4).getLoadsCount()).isOne();
+    news.add(Span.newBuilder().setId(1).build());
+    assertThat(at(5).getLoadsCount()).isOne();
+    assertThat(Batch.parseFrom(sealer.seal(5_000_001, true).bytes).getLoadsCount()).isOne();
+  }
+
+  @Test
+  void beatsEverySecondForAMinuteAfterAStandstill() throws IOException {
+    identity.becomeTaskManager("tm-3");
+    List<Pause> pauses = new ArrayList<>();
+    sources.add(
+        (batch, repeat) -> {
+          batch.addAllPauses(pauses);
+          pauses.clear();
+        });
+    pauses.add(Pause.newBuilder().setEndUs(100_000).build());
+    at(1);
+    assertThat(at(2)).isNull();
+    pauses.add(Pause.newBuilder().setStartUs(2_000_000).setEndUs(2_700_000).build());
+    for (int second = 3; second < 63; second++) {
+      assertThat(at(second)).isNotNull();
+    }
+    assertThat(at(63)).isNull();
   }
 
   @Test

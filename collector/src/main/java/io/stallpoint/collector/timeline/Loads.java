@@ -20,12 +20,17 @@ public final class Loads {
   /** From this share on, a task can be what others wait for. */
   private static final double SATURATED = 0.6;
 
-  /** How long an agent may take to send a window in which tasks were at work, or idle. */
-  private static final long HOT_WINDOW_US = 1_500_000;
+  /** How long an agent may take to say that a task has set to work, works on, or is idle. */
+  private static final long TURNED_HOT_US = 1_500_000;
 
+  private static final long STILL_HOT_US = 3_500_000;
   private static final long QUIET_WINDOW_US = 11_000_000;
 
-  public record Window(Interval interval, TaskLoad load) implements Timed {}
+  public record Window(Interval interval, TaskLoad load) implements Timed {
+    private boolean isHot() {
+      return load.getBusyPercent() + load.getBackpressuredPercent() >= 100 * NOTABLE;
+    }
+  }
 
   /** Shares of {@code seenUs}: the part of the time asked for of which the load is known. */
   public record Mean(double busy, double backpressured, double recordsPerSecond, long seenUs) {
@@ -109,18 +114,19 @@ public final class Loads {
   }
 
   /**
-   * Time after a subtask's latest window is idle, because only quiet windows are sent late. Any
-   * other time without a window was simply not seen.
+   * Time after a subtask's latest window is idle once a hot window would have come, because only
+   * quiet ones are sent later. Any other time without a window was simply not seen.
    */
   private long quietUs(Subtask subtask, List<? extends Timed> times) {
     TimeIndex<Window> index = windows.get(subtask);
-    long latestUs = index == null ? 0 : index.all().get(index.all().size() - 1).endUs();
-    Interval since = new Interval(latestUs, Long.MAX_VALUE);
+    Window latest = index == null ? null : index.all().get(index.all().size() - 1);
+    Interval since = new Interval(latest == null ? 0 : latest.endUs(), Long.MAX_VALUE);
+    long dueUs = latest != null && latest.isHot() ? STILL_HOT_US : TURNED_HOT_US;
     long pendingUs = 0;
     for (Timed time : times) {
       pendingUs += since.overlapUs(time);
     }
-    return Math.max(0, Math.min(pendingUs, QUIET_WINDOW_US) - HOT_WINDOW_US);
+    return Math.max(0, Math.min(pendingUs, QUIET_WINDOW_US) - dueUs);
   }
 
   /** Follows backpressure downstream, to the busiest task that is not merely passing it on. */

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** One agent's run, lined up with the others in time. */
 public final class Witness {
-  /** Batches are sealed every second, so what was open a moment ago is taken to be open still. */
+  /** Changes are sent within a second, so what was open a moment ago is taken to be open still. */
   private static final long BENEFIT_OF_DOUBT_US = 2_000_000;
 
   /** The JVM stood still, mostly for garbage collection or for another reason. */
