@@ -2,12 +2,12 @@ package io.stallpoint.wire.spool;
 
 import java.io.Closeable;
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -86,9 +86,8 @@ public final class SpoolWriter implements Closeable {
     }
     fileBytes = SpoolFormat.FILE_HEADER_BYTES;
     String name = prefix + String.format(Locale.ROOT, "%06d", files) + SpoolFormat.SUFFIX;
-    OutputStream out =
-        Files.newOutputStream(
-            folder.resolve(name), StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING);
+    // One native call a write; a channel's stream is far more code for the host's JIT to compile.
+    OutputStream out = new FileOutputStream(folder.resolve(name).toFile());
     file = out;
     ByteBuffer header = ByteBuffer.allocate(SpoolFormat.FILE_HEADER_BYTES);
     out.write(header.putLong(SpoolFormat.MAGIC).putInt(SpoolFormat.VERSION).array());
