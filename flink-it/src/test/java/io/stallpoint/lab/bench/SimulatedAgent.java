@@ -9,7 +9,7 @@ import io.stallpoint.wire.Vitals;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Seals batches at the real agent's pace, open spans and heartbeats included. */
+/** Seals batches as an agent with quiet tasks does, except that vitals never wait for one. */
 abstract class SimulatedAgent {
   private static final class Unfinished {
     final Span span;
