@@ -26,6 +26,8 @@ final class Breakdowns {
         scenario(
                 "gc",
                 "A cache nearly fills a TaskManager's heap, which is then collected all the time")
+            // A fast machine collects quickly enough to keep to a longer interval.
+            .cluster(flink().intervalSeconds(1))
             .job(
                 orders()
                     .with("cacheEntries", 16_000_000)
