@@ -52,14 +52,14 @@ class RecordedWorkloadTest {
   }
 
   /** The slow function's samples, with nothing left above the innermost frame of this package. */
-  private Report.Job runningIn(String caller) {
+  private Report.Job runningIn(String caller, String... callees) {
     return edited(
         "kafka-function",
         batch -> {
           for (int i = 0; i < batch.getStacksCount(); i++) {
             Stack whole = batch.getStacks(i).getStack();
-            List<String> seen =
-                whole.getFramesList().stream().dropWhile(f -> !f.startsWith(caller)).toList();
+            List<String> seen = new ArrayList<>(List.of(callees));
+            whole.getFramesList().stream().dropWhile(f -> !f.startsWith(caller)).forEach(seen::add);
             Stack.Builder cut =
                 whole.toBuilder().setState("RUNNABLE").clearFrames().addAllFrames(seen);
             batch.setStacks(i, batch.getStacks(i).toBuilder().setStack(cut));
@@ -107,6 +107,16 @@ class RecordedWorkloadTest {
     assertThat(job.throughput().limit().mostly()).isEqualTo("inlined");
     assertThat(job.throughput().limit().timePercent().get("inlined")).isGreaterThan(90);
     assertThat(remedies(job)).anyMatch(remedy -> remedy.summary().startsWith("Profile"));
+  }
+
+  @Test
+  void anOperatorOfSqlCanHideAFunctionToo() {
+    Report.Job job =
+        runningIn(
+            "org.apache.flink.streaming.runtime.tasks.",
+            "org.apache.flink.table.runtime.operators.sink.SinkOperator.processElement(SinkOperator.java:65)");
+
+    assertThat(job.throughput().limit().mostly()).isEqualTo("inlined");
   }
 
   @Test

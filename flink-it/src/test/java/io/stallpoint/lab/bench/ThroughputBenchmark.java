@@ -93,7 +93,8 @@ class ThroughputBenchmark {
       JsonNode report = lab.collector.report();
       JsonNode limit = report.at("/jobs/0/throughput/limit");
       System.out.println(limit.path("summary").asText());
-      assertThat(limit.path("mostly").asText()).as("The sampled work").isNotIn("", "unsampled");
+      // The JIT can hide the function's frame.
+      assertThat(limit.path("mostly").asText()).as("The sampled work").isIn("user-code", "inlined");
       assertThat(report.path("processes"))
           .filteredOn(process -> process.path("id").asText().equals(watched))
           .singleElement()
