@@ -77,6 +77,10 @@ final class BatchScrubber {
       Vertex vertex = job.getVertices(i);
       clean.setVertices(i, vertex.toBuilder().setName(secrets.removeFromName(vertex.getName())));
     }
+    if (job.hasTraits()) {
+      String directory = secrets.removeFrom(job.getTraits().getCheckpointDirectory());
+      clean.setTraits(job.getTraits().toBuilder().setCheckpointDirectory(directory));
+    }
     return clean;
   }
 
@@ -90,6 +94,9 @@ final class BatchScrubber {
       if (!name.equals(time.getName())) {
         clean = clean.toBuilder().setOperators(i, time.toBuilder().setName(name)).build();
       }
+    }
+    if (!span.getExternalPath().isEmpty()) {
+      clean = clean.toBuilder().setExternalPath(secrets.removeFrom(span.getExternalPath())).build();
     }
     String lastError = span.getStorage().getLastError();
     if (!lastError.isEmpty()) {

@@ -99,8 +99,11 @@ public final class ContextSource {
 
   private Context describeJvm() {
     String[] pidAndHost = ManagementFactory.getRuntimeMXBean().getName().split("@", 2);
+    // The arguments that follow the class can hold secrets.
+    String mainClass = System.getProperty("sun.java.command", "").split(" ", 2)[0];
     return Context.newBuilder()
         .setCluster(cluster)
+        .setMainClass(mainClass.startsWith("org.apache.flink.") ? mainClass : "")
         .setHost(pidAndHost[pidAndHost.length - 1])
         .setPid(pidAndHost[0].matches("\\d+") ? Long.parseLong(pidAndHost[0]) : 0)
         .setStartedAtUs(startedAtUs)

@@ -32,6 +32,9 @@ class BatchScrubberTest {
           "Reason",
           "StateBackend",
           "EndStatus",
+          "Retention",
+          "FileSystem",
+          "SinkClasses",
           "Context");
 
   @Test
