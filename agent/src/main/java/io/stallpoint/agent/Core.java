@@ -80,7 +80,8 @@ public final class Core implements AutoCloseable {
             identity,
             transformer::statuses,
             storage::fileSystems);
-    shipper = new Shipper(context, sources, health, options.bufferBytes());
+    shipper =
+        new Shipper(context, sources, health, options.bufferBytes(), options.sendsAllMessages());
     URI collector = options.collector();
     if (collector != null) {
       shipper.sendTo(collector, options.tokenFile(), thresholds);

@@ -21,6 +21,7 @@ public final class Options {
   private @Nullable Path tokenFile;
   private @Nullable Path spool;
   private int bufferKib = 8 << 10;
+  private boolean allMessages;
   private boolean relief;
   private final Set<String> disabled = new TreeSet<>();
 
@@ -83,6 +84,12 @@ public final class Options {
                   + MAX_BUFFER_KIB);
         }
         break;
+      case "messages":
+        if (!value.equals("all")) {
+          throw new IllegalArgumentException("option 'messages' has one value: messages=all");
+        }
+        allMessages = true;
+        break;
       case "relief":
         if (!value.equals("cleanup")) {
           throw new IllegalArgumentException("option 'relief' has one value: relief=cleanup");
@@ -96,7 +103,7 @@ public final class Options {
         throw new IllegalArgumentException(
             "unknown option '"
                 + name
-                + "'; the options are collector, cluster, tokenFile, spool, bufferKiB, relief and disable");
+                + "'; the options are collector, cluster, tokenFile, spool, bufferKiB, messages, relief and disable");
     }
   }
 
@@ -145,6 +152,11 @@ public final class Options {
   /** For each destination. */
   long bufferBytes() {
     return (long) bufferKib << 10;
+  }
+
+  /** Whether exceptions' messages leave the process even if they may hold users' data. */
+  boolean sendsAllMessages() {
+    return allMessages;
   }
 
   boolean relievesCleanup() {

@@ -19,12 +19,14 @@ class OptionsTest {
     Options options =
         Options.parse(
             "collector=https://my_host:8/base/,cluster=a=b, spool=/s,tokenFile=/t,"
-                + "bufferKiB=64,disable=x+y,disable=z,");
+                + "bufferKiB=64,messages=all,disable=x+y,disable=z,");
     assertThat(options.collector()).hasToString("https://my_host:8/base");
     assertThat(options.cluster()).isEqualTo("a=b");
     assertThat(options.spool()).hasToString("/s");
     assertThat(options.tokenFile()).hasToString("/t");
     assertThat(options.bufferBytes()).isEqualTo(65_536);
+    assertThat(options.sendsAllMessages()).isTrue();
+    assertThat(Options.parse("").sendsAllMessages()).isFalse();
     assertThat(options.disabled()).containsExactly("x", "y", "z");
   }
 
@@ -38,6 +40,7 @@ class OptionsTest {
           http://host/?hunter2=1                | name=value pairs
           token=hunter2                         | unknown option 'token'
           cluster=                              | 'cluster' has no value
+          messages=hunter2                      | one value: messages=all
           cluster=a,cluster=b                   | 'cluster' is given twice
           bufferKiB=8MB                         | a number from 16 to 262144
           bufferKiB=15                          | a number from 16 to 262144

@@ -26,6 +26,7 @@ final class Sealer {
   private final List<FactSource> sources;
   private final Health health;
   private final Feedback feedback;
+  private final boolean allMessages;
   private long sequence;
   private long sealedAtUs;
   private long suspectedUntilUs;
@@ -37,12 +38,14 @@ final class Sealer {
       ContextSource contexts,
       List<FactSource> sources,
       Health health,
-      Feedback feedback) {
+      Feedback feedback,
+      boolean allMessages) {
     this.incarnation = incarnation;
     this.contexts = contexts;
     this.sources = sources;
     this.health = health;
     this.feedback = feedback;
+    this.allMessages = allMessages;
   }
 
   /** Null while the process has no role, and when there is nothing to say yet. */
@@ -60,6 +63,9 @@ final class Sealer {
       return null;
     }
     askSources(source -> source.topUp(batch));
+    if (!allMessages) {
+      Messages.withhold(batch);
+    }
     BatchScrubber.scrub(batch, contexts.secrets());
     if (repeat) {
       batch.setContext(context);

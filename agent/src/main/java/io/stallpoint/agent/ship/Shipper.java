@@ -39,8 +39,12 @@ public final class Shipper {
   private boolean hookErrorShown;
 
   public Shipper(
-      ContextSource contexts, List<FactSource> sources, Health health, long bufferBytes) {
-    this.sealer = new Sealer(incarnation, contexts, sources, health, feedback);
+      ContextSource contexts,
+      List<FactSource> sources,
+      Health health,
+      long bufferBytes,
+      boolean allMessages) {
+    this.sealer = new Sealer(incarnation, contexts, sources, health, feedback, allMessages);
     this.health = health;
     this.bufferBytes = bufferBytes;
   }

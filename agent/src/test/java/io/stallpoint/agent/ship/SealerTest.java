@@ -29,7 +29,8 @@ class SealerTest {
           new ContextSource("orders", "1.0", false, identity, List::of, () -> fileSystems),
           sources,
           new Health(),
-          feedback);
+          feedback,
+          false);
 
   @Test
   void isSilentWithoutARoleAndThenBeatsEveryThirdSecond() throws IOException {
