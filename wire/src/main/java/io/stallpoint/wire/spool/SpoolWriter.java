@@ -6,7 +6,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Appends one agent's batches to rotating files, and keeps their folder under a cap by deleting the
- * oldest files, those of earlier agents included. Used by one thread.
+ * oldest files, those of earlier agents included. Only their owner can read them. Used by one
+ * thread.
  */
 public final class SpoolWriter implements Closeable {
   /** Another agent's file that changed more recently than this is still being written. */
@@ -78,16 +78,20 @@ public final class SpoolWriter implements Closeable {
 
   private OutputStream startFile() throws IOException {
     close();
-    Files.createDirectories(folder);
+    OwnerOnly.createFolder(folder);
     makeRoom();
+    // Older agents leave their files open to everyone.
+    SpoolReader.files(folder).forEach(OwnerOnly::restrict);
     // A file that got no record, as on a full disk, is written over rather than left behind.
     if (files == 0 || fileBytes > SpoolFormat.FILE_HEADER_BYTES) {
       files++;
     }
     fileBytes = SpoolFormat.FILE_HEADER_BYTES;
     String name = prefix + String.format(Locale.ROOT, "%06d", files) + SpoolFormat.SUFFIX;
+    Path path = folder.resolve(name);
+    OwnerOnly.createFile(path);
     // One native call a write; a channel's stream is far more code for the host's JIT to compile.
-    OutputStream out = new FileOutputStream(folder.resolve(name).toFile());
+    OutputStream out = new FileOutputStream(path.toFile());
     file = out;
     ByteBuffer header = ByteBuffer.allocate(SpoolFormat.FILE_HEADER_BYTES);
     out.write(header.putLong(SpoolFormat.MAGIC).putInt(SpoolFormat.VERSION).array());

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -68,6 +69,37 @@ class SpoolTest {
       assertThat(read(file, 0)).first().asString().startsWith("context");
     }
     assertThat(read(files.get(files.size() - 1), 0)).last().isEqualTo("facts 199");
+  }
+
+  @Test
+  void aNewFolderAndItsFilesAreTheOwnersAlone() throws IOException {
+    String usual = permissions(Files.createDirectory(folder.resolve("usual")));
+    Path above = folder.resolve("above");
+    folder = above.resolve("spool");
+    assertThat(permissions(write(1, "first"))).isEqualTo("rw-------");
+    assertThat(permissions(folder)).isEqualTo("rwx------");
+    assertThat(permissions(above)).isEqualTo(usual);
+  }
+
+  @Test
+  void inAFolderThatExistsOnlySpoolFilesAreClosedToOthers() throws IOException {
+    Path earlier = write(1, "earlier agent");
+    Path notes = Files.writeString(folder.resolve("notes.txt"), "not ours");
+    Files.createSymbolicLink(folder.resolve("0-link" + SpoolFormat.SUFFIX), notes);
+    for (Path open : List.of(earlier, notes)) {
+      Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rw-r--r--"));
+    }
+    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxr-x"));
+
+    assertThat(permissions(write(2, "first"))).isEqualTo("rw-------");
+    assertThat(permissions(earlier)).isEqualTo("rw-------");
+    assertThat(read(earlier, 0)).containsExactly("earlier agent");
+    assertThat(permissions(notes)).isEqualTo("rw-r--r--");
+    assertThat(permissions(folder)).isEqualTo("rwxrwxr-x");
+  }
+
+  private static String permissions(Path path) throws IOException {
+    return PosixFilePermissions.toString(Files.getPosixFilePermissions(path));
   }
 
   private Path write(long incarnation, String... records) throws IOException {
