@@ -50,7 +50,7 @@ final class ImportCommand implements Callable<Integer> {
   }
 
   private List<Path> files() {
-    if (!Files.exists(spool)) {
+    if (Files.notExists(spool)) {
       throw new Failure("The spool folder " + spool + " does not exist.");
     }
     try {
@@ -64,7 +64,7 @@ final class ImportCommand implements Callable<Integer> {
       }
       return files;
     } catch (IOException e) {
-      throw new Failure("The spool folder " + spool + " cannot be read: " + e, e);
+      throw new Failure("The spool folder " + SpoolImport.unreadable(spool, e), e);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.stallpoint.collector.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -10,20 +11,19 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.NativeLibraryNotFoundException;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 import org.sqlite.SQLiteErrorCode;
-import org.sqlite.SQLiteException;
 
 /**
- * The SQLite file: connections, transactions, migrations, and its failures in plain words. Any
- * thread may call it. Writers take turns, and readers neither wait nor hold them up.
+ * The SQLite file: connections, transactions and migrations. Any thread may call it. Writers take
+ * turns, and readers neither wait nor hold them up.
  */
 final class Database implements AutoCloseable {
   static final String FILE_NAME = "stallpoint.db";
@@ -40,19 +40,25 @@ final class Database implements AutoCloseable {
 
   private static final long MAX_WRITER_CACHE_BYTES = 256 << 20;
 
+  private static final Set<SQLiteErrorCode> NO_SIDE_FILE =
+      Set.of(
+          SQLiteErrorCode.SQLITE_CANTOPEN,
+          SQLiteErrorCode.SQLITE_READONLY,
+          SQLiteErrorCode.SQLITE_IOERR,
+          SQLiteErrorCode.SQLITE_FULL);
+
   private final Path file;
   private final Jdbi readers;
   private @Nullable Handle writer;
 
   private Database(Path folder) {
     file = folder.resolve(FILE_NAME);
-    SQLiteConfig config = new SQLiteConfig();
-    config.setReadOnly(true);
-    readers = connect(config);
+    readers = connect(readOnly(), "");
   }
 
   static Database forReading(Path folder) {
     Database database = new Database(folder);
+    DataFolder.checkReadable(database.file);
     if (database.read(database::version) < VERSION) {
       throw new StoreException(
           database.file + " is not up to date. Start `serve` on it once, which migrates it.");
@@ -73,11 +79,48 @@ final class Database implements AutoCloseable {
 
   /** Runs the work on one snapshot. */
   <T> T read(Function<Handle, T> work) {
-    try (Handle handle = readers.open()) {
-      handle.execute("BEGIN");
-      return work.apply(handle);
+    try {
+      Handle shared;
+      try {
+        shared = snapshot(readers);
+      } catch (JdbiException e) {
+        return readCopy(work, e);
+      }
+      try (shared) {
+        return work.apply(shared);
+      }
     } catch (JdbiException | UncheckedIOException e) {
       throw explained(e);
+    }
+  }
+
+  /**
+   * Readers and writers meet in a side file, which cannot be made on a disk that is read-only or
+   * full. If it is not there, nobody is writing, and the files can be read as they are.
+   */
+  private synchronized <T> T readCopy(Function<Handle, T> work, JdbiException refusal) {
+    if (writer != null || !NO_SIDE_FILE.contains(SqliteFaults.code(refusal))) {
+      throw refusal;
+    }
+    SQLiteConfig config = readOnly();
+    // Keeps the log's index in memory. An immutable database would be read without its log.
+    config.setLockingMode(SQLiteConfig.LockingMode.EXCLUSIVE);
+    boolean hasLog = DataFolder.sizeBytes(DataFolder.databaseFiles(file).get(1)) > 0;
+    String noLocks = File.separatorChar == '/' ? "?vfs=unix-none" : "?vfs=win32-none";
+    try (Handle handle = snapshot(connect(config, hasLog ? noLocks : "?immutable=1"))) {
+      return work.apply(handle);
+    }
+  }
+
+  private static Handle snapshot(Jdbi source) {
+    Handle handle = source.open();
+    try {
+      handle.execute("BEGIN");
+      number(handle, "PRAGMA user_version");
+      return handle;
+    } catch (RuntimeException e) {
+      handle.close();
+      throw e;
     }
   }
 
@@ -130,10 +173,18 @@ final class Database implements AutoCloseable {
   }
 
   private synchronized void openWriter() {
-    Handle handle = connect(new SQLiteConfig()).open();
+    try {
+      // SQLite gives the side files the permissions of this one.
+      DataFolder.createFileIfAbsent(file);
+    } catch (IOException e) {
+      throw new StoreException(file + " cannot be written: " + FileFaults.cause(e), e);
+    }
+    DataFolder.checkReadable(file);
+    Handle handle = connect(new SQLiteConfig(), "").open();
     writer = handle;
     // First of all, because even the journal mode must not be changed in a file that is not ours.
     version(handle);
+    DataFolder.databaseFiles(file).forEach(DataFolder::closeToOthers);
     handle.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
     handle.createQuery("PRAGMA journal_size_limit = 67108864").mapTo(long.class).one();
     handle.execute("PRAGMA synchronous = FULL");
@@ -179,12 +230,18 @@ final class Database implements AutoCloseable {
     return handle.createQuery(query).mapTo(long.class).one();
   }
 
-  private Jdbi connect(SQLiteConfig config) {
+  private static SQLiteConfig readOnly() {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setReadOnly(true);
+    return config;
+  }
+
+  private Jdbi connect(SQLiteConfig config, String options) {
     config.setBusyTimeout(BUSY_TIMEOUT_MS);
     config.setGetGeneratedKeys(false);
     SQLiteDataSource source = new SQLiteDataSource(config);
     // As a URI, so that a question mark in the path is not taken for options.
-    source.setUrl("jdbc:sqlite:" + file.toUri());
+    source.setUrl("jdbc:sqlite:" + file.toUri() + options);
     return Jdbi.create(source).setStatementBuilderFactory(connection -> new Sql.Prepared());
   }
 
@@ -197,42 +254,6 @@ final class Database implements AutoCloseable {
   }
 
   private StoreException explained(Exception failure) {
-    if (failure instanceof StoreException explained) {
-      return explained;
-    }
-    SQLiteErrorCode code =
-        failure instanceof UncheckedIOException
-            ? SQLiteErrorCode.SQLITE_CORRUPT
-            : SQLiteErrorCode.UNKNOWN_ERROR;
-    Throwable origin = failure;
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      origin = cause;
-      if (cause instanceof NativeLibraryNotFoundException) {
-        return new StoreException(
-            "SQLite's library cannot be unpacked and run in the temporary folder. Name one where"
-                + " it can, with java -Dorg.sqlite.tmpdir=DIR.",
-            failure);
-      }
-      if (cause instanceof SQLiteException sqlite) {
-        code = SQLiteErrorCode.getErrorCode(sqlite.getResultCode().code & 0xFF);
-      }
-    }
-    String message =
-        switch (code) {
-          case SQLITE_FULL ->
-              "The disk that holds %s is full. What is stored is intact, and agents resend the"
-                  + " rest. Free some space, or lower --max-size.";
-          case SQLITE_CORRUPT, SQLITE_NOTADB ->
-              "%s is damaged, and is left as it is. Move it aside to start afresh; `sqlite3 FILE"
-                  + " .recover` can save what is still readable.";
-          case SQLITE_IOERR ->
-              "%s cannot be read or written. What is stored is intact. Check the disk, its free"
-                  + " space and any quota.";
-          case SQLITE_CANTOPEN, SQLITE_READONLY, SQLITE_PERM ->
-              "%s cannot be opened. This user needs to read and write its folder.";
-          case SQLITE_BUSY, SQLITE_LOCKED -> "Another process keeps %s locked.";
-          default -> "%s cannot be used: %s";
-        };
-    return new StoreException(message.formatted(file, origin.getMessage()), failure);
+    return SqliteFaults.explain(file, failure);
   }
 }

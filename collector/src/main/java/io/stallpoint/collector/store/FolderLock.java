@@ -1,6 +1,5 @@
 package io.stallpoint.collector.store;
 
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -18,17 +17,21 @@ public final class FolderLock implements AutoCloseable {
   }
 
   public static FolderLock acquire(Path folder) {
-    Store.createFolder(folder);
+    DataFolder.create(folder);
     try {
-      FileChannel channel = FileChannel.open(folder.resolve("serve.lock"), CREATE, WRITE);
+      Path file = folder.resolve("serve.lock");
+      DataFolder.createFileIfAbsent(file);
+      FileChannel channel = FileChannel.open(file, WRITE);
       if (channel.tryLock() == null) {
         channel.close();
         throw new StoreException(
             "Another collector is serving " + folder + ". Stop it, or give another --data folder.");
       }
+      DataFolder.closeToOthers(file);
       return new FolderLock(channel);
     } catch (IOException e) {
-      throw new StoreException("The data folder " + folder + " cannot be written: " + e, e);
+      throw new StoreException(
+          "The data folder " + folder + " cannot be written: " + FileFaults.cause(e), e);
     }
   }
 

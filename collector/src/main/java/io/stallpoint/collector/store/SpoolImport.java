@@ -6,6 +6,7 @@ import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.spool.SpoolReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,8 +76,17 @@ public final class SpoolImport {
       }
     } catch (IOException e) {
       String message = String.valueOf(e.getMessage());
-      unreadable.add(message.startsWith(file + " ") ? message : file + " cannot be read: " + e);
+      unreadable.add(message.startsWith(file + " ") ? message : unreadable(file, e));
     }
+  }
+
+  /** For a spool folder or file. */
+  public static String unreadable(Path path, IOException failure) {
+    String advice =
+        failure instanceof AccessDeniedException
+            ? " A spool is for Flink's account alone: import a copy that its owner gives you."
+            : "";
+    return path + " cannot be read: " + FileFaults.cause(failure) + advice;
   }
 
   private void add(Batch batch, int bytes) {

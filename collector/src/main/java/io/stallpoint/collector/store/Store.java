@@ -1,9 +1,6 @@
 package io.stallpoint.collector.store;
 
 import io.stallpoint.wire.Batch;
-import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -25,17 +22,11 @@ public final class Store implements AutoCloseable {
 
   /** Creates the folder and its database if need be. */
   public static Store open(Path folder) {
-    createFolder(folder);
+    DataFolder.create(folder);
     return new Store(Database.forWriting(folder));
   }
 
   public static Store openForReading(Path folder) {
-    if (!Files.isRegularFile(folder.resolve(Database.FILE_NAME))) {
-      throw new StoreException(
-          ("There is no %s in %s. Give the folder that `serve` or `import` had as --data; spool"
-                  + " files need `import` first.")
-              .formatted(Database.FILE_NAME, folder));
-    }
     return new Store(Database.forReading(folder));
   }
 
@@ -101,17 +92,5 @@ public final class Store implements AutoCloseable {
 
   Database database() {
     return database;
-  }
-
-  static void createFolder(Path folder) {
-    try {
-      if (!Files.isDirectory(folder)) {
-        Files.createDirectories(folder);
-      }
-    } catch (FileAlreadyExistsException e) {
-      throw new StoreException(e.getFile() + " is a file, and --data needs a folder.", e);
-    } catch (IOException e) {
-      throw new StoreException("The data folder " + folder + " cannot be created: " + e, e);
-    }
   }
 }

@@ -21,7 +21,16 @@ record CollectorProcess(Process process, Path out, Path err) implements AutoClos
 
   static CollectorProcess start(Path scratch, Map<String, String> environment, Object... args)
       throws IOException {
-    List<String> command = new ArrayList<>();
+    return start(List.of(), scratch, environment, args);
+  }
+
+  /**
+   * @param launcher a command that prepares something, and then becomes the rest of its arguments
+   */
+  static CollectorProcess start(
+      List<String> launcher, Path scratch, Map<String, String> environment, Object... args)
+      throws IOException {
+    List<String> command = new ArrayList<>(launcher);
     command.add(JAVA_BIN.resolve("java").toString());
     command.addAll(List.of("-Xmx192m", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + scratch));
     command.addAll(List.of("-jar", "target/stallpoint.jar"));
