@@ -28,6 +28,7 @@ public final class FlinkWatch {
     watcher = new Watcher(journal, health, identity, thresholds, taskManager::runningTasks);
     cleanupLedger = jobManager.cleanupLedger();
     groups.add(new RoleHooks(identity));
+    groups.add(new LeaderHooks(identity));
     groups.addAll(jobManager.groups());
     groups.addAll(taskManager.groups());
     OperatorWatch operators = new OperatorWatch(taskManager::runningTasks, health);

@@ -17,7 +17,7 @@ public final class Options {
   private static final int MAX_BUFFER_KIB = 256 << 10;
 
   private @Nullable URI collector;
-  private String cluster = "default";
+  private @Nullable String cluster;
   private @Nullable Path tokenFile;
   private @Nullable Path spool;
   private int bufferKib = 8 << 10;
@@ -137,7 +137,8 @@ public final class Options {
     return collector;
   }
 
-  String cluster() {
+  /** Null if the name is to come from Flink's settings. */
+  @Nullable String cluster() {
     return cluster;
   }
 

@@ -6,6 +6,7 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Role;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Describes this process. Once it is made, only the shipper's thread calls it. */
 public final class ContextSource {
   private final long startedAtUs = Now.us();
-  private final String cluster;
+  private final @Nullable String cluster;
   private final String agentVersion;
   private final boolean attachedLive;
   private final Identity identity;
@@ -29,9 +30,10 @@ public final class ContextSource {
   private List<Object> latestInputs = Collections.emptyList();
   private @Nullable Secrets secrets;
   private Map<String, String> configuration = Collections.emptyMap();
+  private String derivedCluster = "";
 
   public ContextSource(
-      String cluster,
+      @Nullable String cluster,
       String agentVersion,
       boolean attachedLive,
       Identity identity,
@@ -58,7 +60,8 @@ public final class ContextSource {
     List<String> stores = new ArrayList<>(fileSystems.get());
     // The secrets stand for the configuration, since they are made anew whenever it is read.
     List<Object> inputs =
-        Arrays.asList(identity.role(), identity.process(), secrets(), statuses, stores);
+        Arrays.asList(
+            identity.role(), identity.process(), identity.leaders(), secrets(), statuses, stores);
     if (latest == null || !inputs.equals(latestInputs)) {
       latest = describe(statuses, stores);
       latestInputs = inputs;
@@ -67,19 +70,40 @@ public final class ContextSource {
   }
 
   private Context describe(List<HookStatus> statuses, List<String> stores) {
-    if (fixed == null) {
-      fixed = describeJvm();
-    }
-    Context.Builder context = fixed.toBuilder();
+    Context.Builder context = jvm().toBuilder();
     for (HookStatus status : statuses) {
       context.addHooks(status.toBuilder().setDetail(secrets().removeFrom(status.getDetail())));
     }
     return context
+        .setCluster(name())
+        .setDerivedCluster(derivedCluster)
+        .addAllLeaders(identity.leaders())
         .setRole(identity.role())
         .setProcess(identity.process())
         .putAllConfiguration(configuration)
         .addAllFileSystems(stores)
         .build();
+  }
+
+  private String name() {
+    if (cluster != null) {
+      return cluster;
+    }
+    return derivedCluster.isEmpty() ? derive(Collections.emptyMap()) : derivedCluster;
+  }
+
+  private String derive(Map<String, String> settings) {
+    ClusterName names =
+        new ClusterName(
+            System.getenv(), Paths.get("/etc/resolv.conf"), jvm().getHost(), jvm().getPid());
+    return names.of(settings);
+  }
+
+  private Context jvm() {
+    if (fixed == null) {
+      fixed = describeJvm();
+    }
+    return fixed;
   }
 
   Secrets secrets() {
@@ -94,6 +118,7 @@ public final class ContextSource {
     if (!whole.isEmpty()) {
       secrets = new Secrets(whole, System.getenv());
       configuration = AllowList.filter(whole, secrets);
+      derivedCluster = derive(whole);
     }
   }
 
@@ -102,7 +127,6 @@ public final class ContextSource {
     // The arguments that follow the class can hold secrets.
     String mainClass = System.getProperty("sun.java.command", "").split(" ", 2)[0];
     return Context.newBuilder()
-        .setCluster(cluster)
         .setMainClass(mainClass.startsWith("org.apache.flink.") ? mainClass : "")
         .setHost(pidAndHost[pidAndHost.length - 1])
         .setPid(pidAndHost[0].matches("\\d+") ? Long.parseLong(pidAndHost[0]) : 0)

@@ -89,7 +89,7 @@ final class BatchCheck {
   }
 
   private static void check(Context context) throws BadBatchException {
-    ids(context.getCluster(), context.getProcess(), context.getHost());
+    ids(context.getCluster(), context.getDerivedCluster(), context.getProcess(), context.getHost());
     ids(context.getAgentVersion(), context.getFlinkVersion(), context.getJavaVersion());
     instants(context.getStartedAtUs());
     texts(context.getConfigurationMap().keySet());
