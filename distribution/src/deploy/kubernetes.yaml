@@ -6,6 +6,8 @@ kind: Service
 metadata:
   name: stallpoint
 spec:
+  # While a full disk keeps the pod from being ready, its reports can still be read.
+  publishNotReadyAddresses: true
   selector:
     app.kubernetes.io/name: stallpoint
   ports:
@@ -49,6 +51,7 @@ spec:
           ports:
             - name: http
               containerPort: 7411
+          # It fails while batches cannot be stored. A liveness probe must ask /livez instead.
           readinessProbe:
             httpGet: {path: /healthz, port: http}
           resources:
@@ -61,7 +64,7 @@ spec:
               drop: [ALL]
           volumeMounts:
             - {name: data, mountPath: /data}
-            # SQLite unpacks its native library here.
+            # SQLite unpacks its native library here, and a database on a full disk is rebuilt here.
             - {name: tmp, mountPath: /tmp}
       volumes:
         - name: tmp

@@ -9,7 +9,11 @@ import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.spool.SpoolWriter;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /** Parts for made-up batches. Times are seconds after {@link #ORIGIN}. */
@@ -67,6 +71,16 @@ public final class Batches {
 
   public static Span.Builder closed(long id, double start, double end) {
     return open(id, start).setEndUs(us(end));
+  }
+
+  /** Writes them as an agent does, and returns the folder. */
+  public static Path spool(Path folder, List<Batch> batches) throws IOException {
+    try (SpoolWriter writer = new SpoolWriter(folder, 1, 1 << 20, 1 << 30)) {
+      for (Batch batch : batches) {
+        writer.append(batch.toByteArray(), batch.hasContext());
+      }
+    }
+    return folder;
   }
 
   public static Requests.Builder puts(int calls, long eachMs) {

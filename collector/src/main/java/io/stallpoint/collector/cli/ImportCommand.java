@@ -35,10 +35,11 @@ final class ImportCommand implements Callable<Integer> {
   public Integer call() {
     List<Path> files = files();
     SpoolImport.Result result;
+    PrintWriter err = spec.commandLine().getErr();
     try (Store store = Store.open(data)) {
       result = SpoolImport.run(files, store);
+      store.noteOnClocks().ifPresent(err::println);
     }
-    PrintWriter err = spec.commandLine().getErr();
     result.skipped().forEach(message -> err.println(Inert.text(message)));
     result.unreadable().forEach(message -> err.println(Inert.text(message)));
     spec.commandLine()

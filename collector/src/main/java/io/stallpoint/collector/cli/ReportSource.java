@@ -7,6 +7,7 @@ import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.server.CollectorServer;
+import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.web.HtmlReport;
 import java.io.IOException;
@@ -55,7 +56,7 @@ final class ReportSource {
       return new String(collector().get(CollectorServer.HTML_REPORT_PATH, query), UTF_8);
     }
     try (Store store = Store.openForReading(folder)) {
-      return HtmlReport.render(store, store.read(query.range()), query);
+      return HtmlReport.render(store, evidence(store, query), query);
     }
   }
 
@@ -66,10 +67,17 @@ final class ReportSource {
     return data;
   }
 
-  private static Report read(Path folder, Query query) {
+  private Report read(Path folder, Query query) {
     try (Store store = Store.openForReading(folder)) {
-      return query.narrow(Reports.assembleDespiteFaults(store.read(query.range())));
+      return query.narrow(Reports.assembleDespiteFaults(evidence(store, query)));
     }
+  }
+
+  private Evidence evidence(Store store, Query query) {
+    if (query.range().until() == null) {
+      store.noteOnClocks().ifPresent(spec.commandLine().getErr()::println);
+    }
+    return store.read(query.range());
   }
 
   private Report fetch(Query query) {

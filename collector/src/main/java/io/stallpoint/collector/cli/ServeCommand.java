@@ -101,7 +101,7 @@ final class ServeCommand implements Callable<Integer> {
         new Listener(address, port, keystore == null ? null : Keystore.load(keystore));
     CountDownLatch closed = new CountDownLatch(1);
     try (FolderLock unusedLock = FolderLock.acquire(data);
-        Store store = Store.open(data);
+        Store store = Store.openForServing(data);
         CollectorServer server =
             CollectorServer.start(store, new Retention(maxAge, maxBytes), listener, access)) {
       PrintWriter err = spec.commandLine().getErr();

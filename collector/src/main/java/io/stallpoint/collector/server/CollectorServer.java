@@ -5,6 +5,7 @@ import io.javalin.config.JavalinConfig;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Header;
+import io.javalin.http.HttpStatus;
 import io.stallpoint.collector.metrics.Metrics;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.ReportJson;
@@ -26,6 +27,7 @@ public final class CollectorServer implements AutoCloseable {
   public static final String REPORT_PATH = "/api/v1/report";
   public static final String HTML_REPORT_PATH = "/report.html";
   private static final String HEALTH_PATH = "/healthz";
+  private static final String LIVE_PATH = "/livez";
 
   private final Listener listener;
   private final Javalin javalin;
@@ -89,11 +91,22 @@ public final class CollectorServer implements AutoCloseable {
       RoutesConfig routes, Store store, LiveEvidence live, Consumer<Batch> commit) {
     Metrics metrics = new Metrics();
     new ErrorResponses().register(routes);
-    routes.get(HEALTH_PATH, request -> request.result("ok\n"));
+    routes.get(HEALTH_PATH, request -> health(request, store));
+    routes.get(LIVE_PATH, request -> request.result("ok\n"));
     routes.post(IngestRoute.PATH, new IngestRoute(commit.andThen(metrics::count)));
     routes.get(REPORT_PATH, request -> report(request, live));
     routes.get("/metrics", request -> scrape(request, live, metrics));
     new PageRoutes(store, live).register(routes);
+  }
+
+  /** Anyone may ask, so the details are left to the log. */
+  private static void health(Context request, Store store) {
+    if (store.isFailing()) {
+      throw new Refusal(
+          HttpStatus.SERVICE_UNAVAILABLE,
+          "Batches cannot be stored: the disk is full, or the database fails. See the log.");
+    }
+    request.result("ok\n");
   }
 
   /** Over the report's own range, so that an alert and the page give the same verdict. */
@@ -126,7 +139,7 @@ public final class CollectorServer implements AutoCloseable {
     request.header(Header.CACHE_CONTROL, "no-store");
     access.checkHost(request);
     switch (request.path()) {
-      case HEALTH_PATH -> {}
+      case HEALTH_PATH, LIVE_PATH -> {}
       case IngestRoute.PATH -> access.checkAgent(request);
       default -> access.checkReader(request);
     }

@@ -4,10 +4,12 @@ import com.google.protobuf.MessageLite;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
 import io.stallpoint.wire.Job;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
 import org.jdbi.v3.core.Handle;
 
 /**
@@ -15,54 +17,94 @@ import org.jdbi.v3.core.Handle;
  * versions, so the order of arrival cannot matter.
  */
 final class BatchWriter {
+  private static final String MARK_AHEAD =
+      "UPDATE runs SET ahead = NOT ahead WHERE run = ? AND ahead <> (%s)"
+          .formatted(EndOfData.IN_THE_FUTURE);
+
   private record Fresh(long run, Batch batch) {}
 
-  private final Handle handle;
+  /**
+   * @param dropped batches that were stored once, and that retention has dropped since
+   */
+  record Counts(int added, int dropped) {}
 
-  BatchWriter(Handle handle) {
+  private record Run(long id, long firstSealedAtUs) {}
+
+  private final Handle handle;
+  private final boolean imported;
+
+  BatchWriter(Handle handle, boolean imported) {
     this.handle = handle;
+    this.imported = imported;
   }
 
-  /** Returns how many of the batches were new. */
-  int add(List<Batch> batches) {
+  Counts add(List<Batch> batches) {
     List<Fresh> fresh = new ArrayList<>();
-    Set<Long> clocked = new HashSet<>();
+    Map<Long, Run> runs = new HashMap<>();
+    Map<Long, List<Batch>> freshByRun = new HashMap<>();
+    int dropped = 0;
     for (Batch batch : batches) {
-      long run = run(batch);
-      if (Received.add(handle, run, batch)) {
-        fresh.add(new Fresh(run, Inbox.take(handle, run, batch)));
-        addState(run, batch);
-        if (batch.hasClock()) {
-          clocked.add(run);
-        }
+      Run run = runs.computeIfAbsent(batch.getIncarnation(), unused -> run(batch));
+      if (Received.add(handle, run.id(), batch)) {
+        fresh.add(new Fresh(run.id(), Inbox.take(handle, run.id(), batch)));
+        addState(run.id(), batch);
+        freshByRun.computeIfAbsent(run.id(), unused -> new ArrayList<>()).add(batch);
+      } else if (batch.getSealedAtUs() < run.firstSealedAtUs()
+          && !freshByRun.containsKey(run.id())) {
+        dropped++;
       }
     }
     for (Facts<?> facts : Facts.ALL) {
       addFacts(facts, fresh);
     }
-
-    for (long run : clocked) {
-      long offsetUs = ClockOffset.estimate(handle, run, Long.MAX_VALUE).orElseThrow().us();
-      Sql.execute(handle, "UPDATE runs SET offset_us = ? WHERE run = ?", offsetUs, run);
-    }
-    return fresh.size();
+    freshByRun.forEach(this::update);
+    return new Counts(fresh.size(), dropped);
   }
 
-  private long run(Batch batch) {
+  private Run run(Batch batch) {
+    Sql.Mapper<Run> run = row -> new Run(row.getLong(1), row.getLong(2));
     return Sql.first(
             handle,
-            """
-            INSERT INTO runs (incarnation, first_sealed_at_us, last_sealed_at_us) VALUES (?, ?, ?)
-            ON CONFLICT (incarnation) DO UPDATE SET
-              first_sealed_at_us = min(first_sealed_at_us, excluded.first_sealed_at_us),
-              last_sealed_at_us = max(last_sealed_at_us, excluded.last_sealed_at_us)
-            RETURNING run
-            """,
-            row -> row.getLong(1),
-            batch.getIncarnation(),
-            batch.getSealedAtUs(),
-            batch.getSealedAtUs())
+            "SELECT run, first_sealed_at_us FROM runs WHERE incarnation = ?",
+            run,
+            batch.getIncarnation())
+        .or(
+            () ->
+                Sql.first(
+                    handle,
+                    """
+                    INSERT INTO runs (incarnation, first_sealed_at_us, last_sealed_at_us)
+                    VALUES (?1, ?2, ?2) RETURNING run, first_sealed_at_us
+                    """,
+                    run,
+                    batch.getIncarnation(),
+                    batch.getSealedAtUs()))
         .orElseThrow();
+  }
+
+  private void update(long run, List<Batch> fresh) {
+    LongSummaryStatistics seals =
+        fresh.stream().mapToLong(Batch::getSealedAtUs).summaryStatistics();
+    long nowUs = Micros.of(Instant.now());
+    Sql.execute(
+        handle,
+        """
+        UPDATE runs SET first_sealed_at_us = min(first_sealed_at_us, ?),
+          last_sealed_at_us = max(last_sealed_at_us, ?), offset_us = ifnull(?, offset_us),
+          arrived_at_us = ? WHERE run = ?
+        """,
+        seals.getMin(),
+        seals.getMax(),
+        fresh.stream().anyMatch(Batch::hasClock)
+            ? ClockOffset.estimate(handle, run, Long.MAX_VALUE).orElseThrow().us()
+            : null,
+        nowUs,
+        run);
+    Sql.execute(handle, MARK_AHEAD, run);
+    if (imported) {
+      Sql.execute(
+          handle, "INSERT OR IGNORE INTO imports VALUES (?, ?, ?)", run, nowUs, seals.getMin());
+    }
   }
 
   private void addState(long run, Batch batch) {

@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -19,7 +18,6 @@ import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
-import org.sqlite.SQLiteErrorCode;
 
 /**
  * The SQLite file: connections, transactions and migrations. Any thread may call it. Writers take
@@ -29,7 +27,7 @@ final class Database implements AutoCloseable {
   static final String FILE_NAME = "stallpoint.db";
 
   /** The number of the latest {@code migration-N.sql}. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   /** "STPT" in ASCII. */
   private static final int APPLICATION_ID = 0x53545054;
@@ -40,41 +38,59 @@ final class Database implements AutoCloseable {
 
   private static final long MAX_WRITER_CACHE_BYTES = 256 << 20;
 
-  private static final Set<SQLiteErrorCode> NO_SIDE_FILE =
-      Set.of(
-          SQLiteErrorCode.SQLITE_CANTOPEN,
-          SQLiteErrorCode.SQLITE_READONLY,
-          SQLiteErrorCode.SQLITE_IOERR,
-          SQLiteErrorCode.SQLITE_FULL);
+  private static final int PAGE_BYTES = 4096;
+
+  /** What a reader, which cannot migrate, needs to take format 1 for the latest. */
+  private static final List<String> FORMAT_1_VIEWS =
+      List.of(
+          "PRAGMA temp_store = MEMORY",
+          "CREATE TEMP VIEW runs AS SELECT *, NULL AS arrived_at_us, 0 AS ahead FROM main.runs");
+
+  interface Deletion {
+    /**
+     * Deletes up to so many rows after those that are done, and returns how many it got through.
+     */
+    int step(Handle handle, int doneRows, int rows);
+  }
 
   private final Path file;
   private final Jdbi readers;
+  private final Room room;
   private @Nullable Handle writer;
+  private boolean writable;
 
   private Database(Path folder) {
     file = folder.resolve(FILE_NAME);
     readers = connect(readOnly(), "");
+    room = new Room(file);
   }
 
   static Database forReading(Path folder) {
     Database database = new Database(folder);
     DataFolder.checkReadable(database.file);
-    if (database.read(database::version) < VERSION) {
-      throw new StoreException(
-          database.file + " is not up to date. Start `serve` on it once, which migrates it.");
+    if (database.read(database::version) == 0) {
+      throw new StoreException(database.file + " is empty. Nothing was served or imported there.");
     }
     return database;
   }
 
   static Database forWriting(Path folder) {
     Database database = new Database(folder);
+    database.openWriter();
+    return database;
+  }
+
+  /** Also on a full disk. It can be read meanwhile, and each write tries again. */
+  static Database forServing(Path folder) {
+    Database database = new Database(folder);
     try {
       database.openWriter();
-      return database;
-    } catch (RuntimeException e) {
-      database.close();
-      throw database.explained(e);
+    } catch (StoreException e) {
+      if (!SqliteFaults.mayLackRoom(e) || database.read(database::version) == 0) {
+        throw e;
+      }
     }
+    return database;
   }
 
   /** Runs the work on one snapshot. */
@@ -99,7 +115,7 @@ final class Database implements AutoCloseable {
    * full. If it is not there, nobody is writing, and the files can be read as they are.
    */
   private synchronized <T> T readCopy(Function<Handle, T> work, JdbiException refusal) {
-    if (writer != null || !NO_SIDE_FILE.contains(SqliteFaults.code(refusal))) {
+    if (writer != null || !SqliteFaults.mayLackSideFile(refusal)) {
       throw refusal;
     }
     SQLiteConfig config = readOnly();
@@ -115,8 +131,11 @@ final class Database implements AutoCloseable {
   private static Handle snapshot(Jdbi source) {
     Handle handle = source.open();
     try {
+      if (number(handle, "PRAGMA user_version") == 1
+          && number(handle, "PRAGMA application_id") == APPLICATION_ID) {
+        FORMAT_1_VIEWS.forEach(handle::execute);
+      }
       handle.execute("BEGIN");
-      number(handle, "PRAGMA user_version");
       return handle;
     } catch (RuntimeException e) {
       handle.close();
@@ -126,10 +145,23 @@ final class Database implements AutoCloseable {
 
   /** Runs the work as one transaction, which is on disk when this returns. */
   synchronized <T> T write(Function<Handle, T> work) {
-    Handle handle = writer;
-    if (handle == null) {
+    if (!writable) {
       throw new StoreException(file + " is not open for writing.");
     }
+    Handle handle = writer == null ? openWriter() : writer;
+    try {
+      return transaction(handle, work);
+    } catch (JdbiException | UncheckedIOException e) {
+      if (SqliteFaults.mayLackRoom(e)) {
+        // Once the log is written back, the next transaction can use its room.
+        room.releaseSpare();
+        tryTo(handle, "PRAGMA wal_checkpoint(PASSIVE)");
+      }
+      throw explained(e);
+    }
+  }
+
+  private static <T> T transaction(Handle handle, Function<Handle, T> work) {
     boolean committed = false;
     try {
       Sql.execute(handle, "BEGIN IMMEDIATE");
@@ -137,24 +169,68 @@ final class Database implements AutoCloseable {
       Sql.execute(handle, "COMMIT");
       committed = true;
       return result;
-    } catch (JdbiException | UncheckedIOException e) {
-      throw explained(e);
     } finally {
       if (!committed) {
-        rollBack(handle);
+        // After some failures, a full disk among them, SQLite has rolled back by itself.
+        tryTo(handle, "ROLLBACK");
       }
     }
+  }
+
+  synchronized boolean hasWriter() {
+    return writer != null;
+  }
+
+  synchronized void compactInto(Path emptyFile) {
+    try {
+      Objects.requireNonNull(writer).execute("VACUUM INTO ?", emptyFile.toString());
+    } catch (JdbiException e) {
+      throw explained(e);
+    }
+  }
+
+  Path file() {
+    return file;
+  }
+
+  Room room() {
+    return room;
   }
 
   List<Long> longs(String query, Object... values) {
     return read(handle -> handle.select(query, values).mapTo(long.class).list());
   }
 
-  /** In order, and in short transactions, so that batches get their turn in between. */
+  /** In order. */
   void delete(String table, List<Long> rowIds) {
-    for (int first = 0; first < rowIds.size(); first += ROWS_PER_DELETE) {
-      List<Long> some = rowIds.subList(first, Math.min(rowIds.size(), first + ROWS_PER_DELETE));
-      write(handle -> delete(handle, table, some));
+    if (!rowIds.isEmpty()) {
+      deleteInSteps(
+          (handle, doneRows, rows) -> {
+            List<Long> some = rowIds.subList(doneRows, Math.min(rowIds.size(), doneRows + rows));
+            delete(handle, table, some);
+            return some.size();
+          });
+    }
+  }
+
+  /** In short transactions, so that batches get their turn in between and the log fits the disk. */
+  void deleteInSteps(Deletion deletion) {
+    int doneRows = 0;
+    int rows = ROWS_PER_DELETE;
+    while (true) {
+      int from = doneRows;
+      int most = rows;
+      try {
+        doneRows += write(handle -> deletion.step(handle, from, most));
+        if (doneRows - from < most) {
+          return;
+        }
+      } catch (StoreException e) {
+        if (rows == 1 || !SqliteFaults.mayLackRoom(e)) {
+          throw e;
+        }
+        rows = Math.max(1, rows / 4);
+      }
     }
   }
 
@@ -166,13 +242,15 @@ final class Database implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    writable = false;
     if (writer != null) {
       writer.close();
       writer = null;
     }
   }
 
-  private synchronized void openWriter() {
+  private synchronized Handle openWriter() {
+    writable = true;
     try {
       // SQLite gives the side files the permissions of this one.
       DataFolder.createFileIfAbsent(file);
@@ -180,16 +258,31 @@ final class Database implements AutoCloseable {
       throw new StoreException(file + " cannot be written: " + FileFaults.cause(e), e);
     }
     DataFolder.checkReadable(file);
-    Handle handle = connect(new SQLiteConfig(), "").open();
-    writer = handle;
+    Handle handle = null;
+    try {
+      handle = connect(new SQLiteConfig(), "").open();
+      prepare(handle);
+      writer = handle;
+      return handle;
+    } catch (RuntimeException e) {
+      if (handle != null) {
+        handle.close();
+      }
+      throw explained(e);
+    }
+  }
+
+  private void prepare(Handle handle) {
     // First of all, because even the journal mode must not be changed in a file that is not ours.
     version(handle);
     DataFolder.databaseFiles(file).forEach(DataFolder::closeToOthers);
     handle.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
-    handle.createQuery("PRAGMA journal_size_limit = 67108864").mapTo(long.class).one();
+    number(handle, "PRAGMA journal_size_limit = " + room.idleLogBytes());
+    number(handle, "PRAGMA wal_autocheckpoint = " + room.logBytes() / PAGE_BYTES);
     handle.execute("PRAGMA synchronous = FULL");
     handle.execute("PRAGMA cache_size = -" + writerCacheKib());
-    write(this::migrate);
+    transaction(handle, this::migrate);
+    tryTo(handle, "PRAGMA wal_checkpoint(PASSIVE)");
   }
 
   /** Each agent writes to pages of its own, and the heap is sized by the number of agents. */
@@ -227,7 +320,7 @@ final class Database implements AutoCloseable {
   }
 
   static long number(Handle handle, String query) {
-    return handle.createQuery(query).mapTo(long.class).one();
+    return Sql.first(handle, query, row -> row.getLong(1)).orElseThrow();
   }
 
   private static SQLiteConfig readOnly() {
@@ -245,11 +338,11 @@ final class Database implements AutoCloseable {
     return Jdbi.create(source).setStatementBuilderFactory(connection -> new Sql.Prepared());
   }
 
-  private static void rollBack(Handle handle) {
-    try {
-      handle.execute("ROLLBACK");
-    } catch (JdbiException expected) {
-      // After some failures, a full disk among them, SQLite has rolled back by itself.
+  private static void tryTo(Handle handle, String sql) {
+    try (Statement statement = handle.getConnection().createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException expected) {
+      // The next transaction meets the same fault, if it lasts.
     }
   }
 

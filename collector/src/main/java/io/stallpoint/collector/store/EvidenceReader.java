@@ -34,12 +34,6 @@ final class EvidenceReader {
     this.recent = recent;
   }
 
-  /** The latest seal on the collector's clock, or 0 without data. */
-  static long endOfDataUs(Handle handle) {
-    return Database.number(
-        handle, "SELECT ifnull(max(last_sealed_at_us + ifnull(offset_us, 0)), 0) FROM runs");
-  }
-
   /**
    * One cluster at a time and by name, or one without runs if there is none. The bulk of a
    * cluster's evidence is read only when the stream gets to it.
@@ -54,40 +48,43 @@ final class EvidenceReader {
       long untilUs = Math.min(Micros.of(until), presentUs);
       return evidence(untilUs - sinceUs, untilUs, untilUs);
     }
-    long dataUs = endOfDataUs(handle);
+    long dataUs = EndOfData.us(handle);
     long endUs = dataUs == 0 && now != null ? presentUs : Math.min(dataUs, presentUs);
-    // No batch is cut off: with a small error in its offset, the latest seems to be in the future.
-    return evidence(endUs - sinceUs, now == null ? endUs : presentUs, NO_END_US);
+    // Only a clock that is ahead is cut off. With a small error in its offset, the latest batch
+    // seems to be in the future too.
+    return evidence(
+        endUs - sinceUs, now == null ? endUs : presentUs, dataUs + EndOfData.TOLERANCE_US);
   }
 
   List<RequestBucket> requestBuckets(Evidence evidence, long widthUs) {
     Map<Long, AgentRun> byIncarnation = new HashMap<>();
     evidence.runs().forEach(run -> byIncarnation.put(run.incarnation(), run));
     Map<Long, AgentRun> runs = new HashMap<>();
-    long fromUs = NO_END_US;
-    long untilUs = 0;
+    List<SealRange> ranges = new ArrayList<>();
     for (StoredRun stored : StoredRun.between(handle, evidence.fromUs(), NO_END_US)) {
       AgentRun run = byIncarnation.get(stored.incarnation());
       if (run != null) {
         runs.put(stored.id(), run);
-        fromUs = Math.min(fromUs, evidence.fromUs() - run.clockOffsetUs());
-        untilUs = Math.max(untilUs, run.heardUntilUs() - run.clockOffsetUs());
+        long offsetUs = run.clockOffsetUs();
+        ranges.add(new SealRange(evidence.fromUs() - offsetUs, run.heardUntilUs() - offsetUs));
       }
     }
     Map<Bucket, RequestSums> buckets =
         new TreeMap<>(Comparator.comparingLong(Bucket::startUs).thenComparing(Bucket::cluster));
-    Facts.REQUESTS.scan(
-        handle,
-        fromUs,
-        untilUs,
-        row -> {
-          AgentRun run = runs.get(row.run());
-          long atUs = run == null ? 0 : row.sealedAtUs() + run.clockOffsetUs();
-          if (run != null && atUs >= evidence.fromUs() && atUs <= run.heardUntilUs()) {
-            Bucket bucket = new Bucket(run.context().getCluster(), atUs - atUs % widthUs);
-            buckets.computeIfAbsent(bucket, key -> new RequestSums()).add(row.fact());
-          }
-        });
+    for (SealRange range : SealRange.covering(ranges)) {
+      Facts.REQUESTS.scan(
+          handle,
+          range.fromUs(),
+          range.untilUs(),
+          row -> {
+            AgentRun run = runs.get(row.run());
+            long atUs = run == null ? 0 : row.sealedAtUs() + run.clockOffsetUs();
+            if (run != null && atUs >= evidence.fromUs() && atUs <= run.heardUntilUs()) {
+              Bucket bucket = new Bucket(run.context().getCluster(), atUs - atUs % widthUs);
+              buckets.computeIfAbsent(bucket, key -> new RequestSums()).add(row.fact());
+            }
+          });
+    }
     List<RequestBucket> result = new ArrayList<>();
     buckets.forEach(
         (bucket, sums) ->

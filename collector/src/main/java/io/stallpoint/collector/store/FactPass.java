@@ -15,10 +15,6 @@ final class FactPass {
   private final RecentFacts recent;
   private final Map<Long, RunReader> readers;
 
-  // Wide enough for every agent's clock.
-  private final long fromUs;
-  private final long untilUs;
-
   /**
    * @param readers by run, at least one
    */
@@ -27,11 +23,22 @@ final class FactPass {
     this.inbox = inbox;
     this.recent = recent;
     this.readers = readers;
-    fromUs = readers.values().stream().mapToLong(RunReader::fromUs).min().orElseThrow();
-    untilUs = readers.values().stream().mapToLong(RunReader::untilUs).max().orElseThrow();
   }
 
   void run() {
+    OpenSpans open = new OpenSpans(handle);
+    for (SealRange range :
+        SealRange.covering(
+            readers.values().stream().map(r -> new SealRange(r.fromUs(), r.untilUs())).toList())) {
+      readTables(range.fromUs(), range.untilUs());
+      readInbox(range.fromUs(), range.untilUs(), open);
+    }
+    for (long run : readers.keySet()) {
+      open.of(run).setAside().forEach(row -> hand(row, LOOK_BACK_US, RunReader::addSpan));
+    }
+  }
+
+  private void readTables(long fromUs, long untilUs) {
     long earlierUs = fromUs - LOOK_BACK_US;
     recent.spans.scan(
         handle, earlierUs, untilUs, row -> hand(row, LOOK_BACK_US, RunReader::addSpan));
@@ -46,19 +53,14 @@ final class FactPass {
         fromUs,
         untilUs,
         (rowId, row) -> hand(row, 0, RunReader::addRequests));
-    readInbox();
   }
 
-  private void readInbox() {
-    OpenSpans open = new OpenSpans(handle);
+  private void readInbox(long fromUs, long untilUs, OpenSpans open) {
     for (Inbox.Window window : Inbox.windows(handle, fromUs - LOOK_BACK_US, untilUs)) {
       Digest.Kept kept = inbox.digest(handle, window.startUs(), untilUs).keep(handle, open);
       kept.spans().forEach(row -> hand(row, LOOK_BACK_US, RunReader::addSpan));
       kept.stacks().forEach(row -> hand(row, 0, RunReader::addStack));
       kept.loads().forEach(row -> hand(row, 0, RunReader::addLoad));
-    }
-    for (long run : readers.keySet()) {
-      open.of(run).setAside().forEach(row -> hand(row, LOOK_BACK_US, RunReader::addSpan));
     }
   }
 

@@ -51,6 +51,16 @@ final class Received {
     return true;
   }
 
+  static boolean has(Handle handle, Batch batch) {
+    return Sql.first(
+            handle,
+            "SELECT run FROM runs WHERE incarnation = ?",
+            row -> row.getLong(1),
+            batch.getIncarnation())
+        .filter(run -> hasAll(handle, run, batch.getSequence(), batch.getSequence()))
+        .isPresent();
+  }
+
   static boolean hasAll(Handle handle, long run, long firstSequence, long lastSequence) {
     return Sql.first(
             handle,

@@ -13,12 +13,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
 
 /** Copies spool files into a store. Whatever is wrong with one record or file costs only that. */
 public final class SpoolImport {
   /**
    * @param known batches that the store had already
-   * @param skipped a message for each file with records that were cut off, damaged or refused
+   * @param skipped messages about records that were cut off, damaged or refused
    * @param unreadable a message for each file that could not be read to its end
    */
   public record Result(long added, long known, List<String> skipped, List<String> unreadable) {}
@@ -32,6 +33,7 @@ public final class SpoolImport {
   private long pendingBytes;
   private long read;
   private long added;
+  private long dropped;
 
   private SpoolImport(Store store) {
     this.store = store;
@@ -46,11 +48,54 @@ public final class SpoolImport {
     }
   }
 
+  /**
+   * @throws StoreException also if the folder's collector would not keep so much
+   */
   public static Result run(List<Path> files, Store store) {
+    checkFits(files, store);
     SpoolImport job = new SpoolImport(store);
     files.forEach(job::read);
     job.commit();
-    return new Result(job.added, job.read - job.added, job.skipped, job.unreadable);
+    if (job.dropped > 0) {
+      job.skipped.add(
+          ("Refused %s batches that this folder held before, and dropped for their age or for"
+                  + " room. To see them, import into a new folder.")
+              .formatted(job.dropped));
+    }
+    return new Result(job.added, job.read - job.added - job.dropped, job.skipped, job.unreadable);
+  }
+
+  /** More would push out most of the others' history, and then its own beginning. */
+  private static void checkFits(List<Path> files, Store store) {
+    long keptBytes = store.intake().keptBytes();
+    if (keptBytes == Long.MAX_VALUE) {
+      return;
+    }
+    long newBytes =
+        store.database().read(handle -> files.stream().mapToLong(f -> newBytes(handle, f)).sum());
+    if (newBytes > keptBytes / 2) {
+      throw new StoreException(
+          ("Nothing was imported: the spool has %s new bytes, over half of the %s that this"
+                  + " folder's collector keeps. Import into a new folder, or serve this one with"
+                  + " a larger --max-size and disk.")
+              .formatted(newBytes, keptBytes));
+    }
+  }
+
+  private static long newBytes(Handle handle, Path file) {
+    long bytes = 0;
+    try (SpoolReader reader = new SpoolReader(file)) {
+      for (byte[] record = reader.next(); record != null; record = reader.next()) {
+        try {
+          bytes += Received.has(handle, BatchDecoder.decode(record)) ? 0 : record.length;
+        } catch (BadBatchException expected) {
+          // The import names it.
+        }
+      }
+    } catch (IOException expected) {
+      // Likewise.
+    }
+    return bytes;
   }
 
   private void read(Path file) {
@@ -99,7 +144,10 @@ public final class SpoolImport {
   }
 
   private void commit() {
-    added += store.add(pending);
+    BatchWriter.Counts counts =
+        store.intake().add(handle -> new BatchWriter(handle, true).add(pending));
+    added += counts.added();
+    dropped += counts.dropped();
     pending.clear();
     pendingBytes = 0;
   }

@@ -8,6 +8,10 @@ import org.sqlite.SQLiteException;
 
 /** SQLite's failures, in plain words. */
 final class SqliteFaults {
+  private static final String FULL =
+      "The disk that holds %s is full. What is stored is intact, and the rest can be sent or"
+          + " imported again. If this lasts, free some space.";
+
   private SqliteFaults() {}
 
   /** Without its extension. A row that does not parse counts as damage. */
@@ -21,6 +25,23 @@ final class SqliteFaults {
       }
     }
     return code;
+  }
+
+  /** A side file that cannot grow, and a quota, show as errors of input and output. */
+  static boolean mayLackRoom(Throwable failure) {
+    SQLiteErrorCode code = code(failure);
+    return code == SQLiteErrorCode.SQLITE_FULL || code == SQLiteErrorCode.SQLITE_IOERR;
+  }
+
+  static boolean mayLackSideFile(Throwable failure) {
+    SQLiteErrorCode code = code(failure);
+    return code == SQLiteErrorCode.SQLITE_CANTOPEN
+        || code == SQLiteErrorCode.SQLITE_READONLY
+        || mayLackRoom(failure);
+  }
+
+  static StoreException full(Path file) {
+    return new StoreException(FULL.formatted(file));
   }
 
   static StoreException explain(Path file, Exception failure) {
@@ -39,9 +60,7 @@ final class SqliteFaults {
     }
     String message =
         switch (code(failure)) {
-          case SQLITE_FULL ->
-              "The disk that holds %s is full. What is stored is intact, and agents resend the"
-                  + " rest. Free some space, or lower --max-size.";
+          case SQLITE_FULL -> FULL;
           case SQLITE_CORRUPT, SQLITE_NOTADB ->
               "%s is damaged, and is left as it is. Move it aside to start afresh; `sqlite3 FILE"
                   + " .recover` can save what is still readable.";

@@ -4,6 +4,7 @@ import io.stallpoint.wire.Batch;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -13,26 +14,52 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Store implements AutoCloseable {
   private final Database database;
+  private final Intake intake;
   private final Inbox inbox = new Inbox();
   private final RecentFacts recent = new RecentFacts();
 
   private Store(Database database) {
     this.database = database;
+    this.intake = new Intake(database);
   }
 
   /** Creates the folder and its database if need be. */
   public static Store open(Path folder) {
     DataFolder.create(folder);
+    Rescue.checkNoneUnfinished(folder);
     return new Store(Database.forWriting(folder));
   }
 
+  /** For the holder of the {@link FolderLock}. A full disk does not keep it from opening. */
+  public static Store openForServing(Path folder) {
+    new Rescue(folder, Path.of(System.getProperty("java.io.tmpdir"))).runIfStuck();
+    return new Store(Database.forServing(folder));
+  }
+
   public static Store openForReading(Path folder) {
+    Rescue.checkNoneUnfinished(folder);
     return new Store(Database.forReading(folder));
   }
 
   /** Stores all of the batches durably, or none. Returns how many of them were new. */
   public int add(List<Batch> batches) {
-    return database.write(handle -> new BatchWriter(handle).add(batches));
+    return intake.add(handle -> new BatchWriter(handle, false).add(batches)).added();
+  }
+
+  /** The latest attempt to store something failed. */
+  public boolean isFailing() {
+    return intake.isFailing();
+  }
+
+  /** For the user, if some agents are dated beyond the end of the data. */
+  public Optional<String> noteOnClocks() {
+    return database
+        .read(EndOfData::beyond)
+        .map(
+            end ->
+                ("An agent's clock was ahead: its batches are dated later than they arrived. They"
+                        + " are kept, and `report --data DIR --until %s` shows them.")
+                    .formatted(end));
   }
 
   /** Reads as an archive: the present is the end of the data, or of the range. */
@@ -80,6 +107,10 @@ public final class Store implements AutoCloseable {
   @Override
   public void close() {
     database.close();
+  }
+
+  Intake intake() {
+    return intake;
   }
 
   Inbox inbox() {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jdbi.v3.core.Handle;
 
 /** Finds all the rows of subtasks' spans that are to go. */
@@ -21,7 +22,7 @@ final class SubtaskSpans {
    * versions, because one of those left behind would read as a hang. A span that may have versions
    * further back than this looks is kept.
    */
-  static List<Long> closedBetween(Handle handle, long startUs, long endUs) {
+  static List<Long> closedBetween(Handle handle, Set<Long> runs, long startUs, long endUs) {
     long fromUs = startUs - VERSIONS_BACK_US;
     List<Long> rowIds = new ArrayList<>();
     Map<Key, List<Long>> openVersions = new HashMap<>();
@@ -38,6 +39,7 @@ final class SubtaskSpans {
           }
           List<Long> earlier = openVersions.remove(key);
           if (row.sealedAtUs() >= startUs
+              && runs.contains(row.run())
               && span.hasTask()
               && VertexDigest.beginningUs(span) >= fromUs) {
             rowIds.addAll(earlier == null ? List.of() : earlier);

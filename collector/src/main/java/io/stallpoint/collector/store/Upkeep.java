@@ -15,6 +15,8 @@ import org.slf4j.LoggerFactory;
 public final class Upkeep implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
+  private static final long ROOM_EVERY_SECONDS = 1;
+  private static final long CLOSE_SECONDS = 2;
   private static final long CONDENSE_EVERY_SECONDS = 1;
 
   private static final long FOLLOW_EVERY_SECONDS = 20;
@@ -22,6 +24,8 @@ public final class Upkeep implements AutoCloseable {
   private static final long RECENT_FACTS_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
   private final Database database;
+  private final Inbox inbox;
+  private final Intake intake;
   private final Retention retention;
   private final Predicate<Range> hadStall;
   private final Condenser condenser;
@@ -34,9 +38,13 @@ public final class Upkeep implements AutoCloseable {
             return daemon;
           });
   private String lastComplaint = "";
+  private boolean toldOfDisk;
+  private boolean toldOfSize;
 
   Upkeep(Store store, Retention retention, Predicate<Range> hadStall) {
     this.database = store.database();
+    this.inbox = store.inbox();
+    this.intake = store.intake();
     this.retention = retention;
     this.hadStall = hadStall;
     this.condenser = new Condenser(database, store.inbox());
@@ -48,6 +56,8 @@ public final class Upkeep implements AutoCloseable {
    */
   public static Upkeep start(Store store, Retention retention, Predicate<Range> hadStall) {
     Upkeep upkeep = new Upkeep(store, retention, hadStall);
+    upkeep.attempt(() -> upkeep.intake.announce(retention.maxBytes()));
+    upkeep.every(ROOM_EVERY_SECONDS, () -> upkeep.keepRoom(Instant.now()));
     upkeep.every(CONDENSE_EVERY_SECONDS, upkeep::condense);
     upkeep.every(FOLLOW_EVERY_SECONDS, () -> upkeep.follow(Instant.now(), RECENT_FACTS_BYTES));
     upkeep.every(AGE_EVERY_SECONDS, () -> upkeep.age(Instant.now()));
@@ -59,7 +69,7 @@ public final class Upkeep implements AutoCloseable {
   }
 
   void follow(Instant now, long budgetBytes) {
-    long presentUs = presentUs(now);
+    long presentUs = Math.min(Micros.of(now), database.read(EndOfData::us));
     database.read(
         handle -> {
           recent.follow(handle, presentUs, budgetBytes);
@@ -67,17 +77,50 @@ public final class Upkeep implements AutoCloseable {
         });
   }
 
-  void age(Instant now) {
-    long presentUs = presentUs(now);
-    // What is still in the inbox could not be dropped.
-    condenser.condenseUntil(presentUs - Micros.of(Range.LAST_HOUR.since()));
-    retention.applyAge(database, presentUs);
-    new RollUp(database).run(presentUs);
-    retention.applySize(database, presentUs, this::mayHaveHadStall);
+  /** Keeps clear of a full disk, and finds out when batches can be stored again. */
+  void keepRoom(Instant now) {
+    Room room = database.room();
+    // Where nothing is being added, nothing needs to make way.
+    if (intake.isInDemand() && database.hasWriter()) {
+      long targetBytes = room.targetBytes(intake.refusedBytes());
+      if (Retention.usedBytes(database) > targetBytes) {
+        if (!toldOfDisk) {
+          toldOfDisk = true;
+          LOG.warn(
+              "The disk that holds {} is nearly full. The oldest data is dropped from now on, to"
+                  + " stay below {} bytes.",
+              database.file(),
+              targetBytes);
+        }
+        Retention.makeRoom(pruner(now), targetBytes, Micros.of(now));
+      }
+    }
+    if (intake.isFailing() || room.isTight()) {
+      intake.announce(retention.maxBytes());
+    }
+    room.keepSpare();
   }
 
-  private long presentUs(Instant now) {
-    return Math.min(Micros.of(now), database.read(EvidenceReader::endOfDataUs));
+  void age(Instant now) {
+    if (!database.hasWriter()) {
+      return;
+    }
+    Pruner pruner = pruner(now);
+    retention.applyAge(pruner);
+    try {
+      condenser.condenseUntil(pruner.presentUs() - Micros.of(Range.LAST_HOUR.since()));
+      new RollUp(database).run(pruner.presentUs());
+    } finally {
+      if (!toldOfSize && Retention.usedBytes(database) > retention.maxBytes()) {
+        toldOfSize = true;
+        LOG.warn("The data has reached --max-size. The oldest is dropped from now on.");
+      }
+      retention.applySize(database, pruner, this::mayHaveHadStall);
+    }
+  }
+
+  private Pruner pruner(Instant now) {
+    return new Pruner(database, inbox, Micros.of(now));
   }
 
   /** An hour that cannot be judged must not stop the rest from being dropped. */
@@ -93,6 +136,11 @@ public final class Upkeep implements AutoCloseable {
   @Override
   public void close() {
     thread.shutdownNow();
+    try {
+      thread.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.

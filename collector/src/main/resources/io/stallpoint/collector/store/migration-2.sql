@@ -1,0 +1,24 @@
+-- When a run's latest new batch arrived, on this machine's clock, and whether it was dated later.
+ALTER TABLE runs ADD COLUMN arrived_at_us INTEGER;
+ALTER TABLE runs ADD COLUMN ahead INTEGER NOT NULL DEFAULT 0;
+
+-- What was imported of a run counts as no older than the import. at_us is on this machine's clock.
+CREATE TABLE imports (
+  run INTEGER NOT NULL,
+  at_us INTEGER NOT NULL,
+  from_sealed_at_us INTEGER NOT NULL,
+  PRIMARY KEY (run, at_us, from_sealed_at_us)
+) WITHOUT ROWID;
+
+-- One row, once the folder has been served: its --max-size. Trial writes go to the padding.
+CREATE TABLE serving (
+  id INTEGER PRIMARY KEY,
+  max_bytes INTEGER NOT NULL,
+  padding BLOB
+);
+
+-- Everything has arrived by now, and an agent that never measured its clock was imported.
+UPDATE runs SET arrived_at_us = unixepoch() * 1000000;
+UPDATE runs SET ahead = 1 WHERE last_sealed_at_us + ifnull(offset_us, 0)
+  > arrived_at_us + iif(offset_us IS NULL, 60, 3600) * 1000000;
+INSERT INTO imports SELECT run, arrived_at_us, first_sealed_at_us FROM runs WHERE offset_us IS NULL;
