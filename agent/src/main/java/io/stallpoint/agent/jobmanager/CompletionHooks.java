@@ -10,6 +10,7 @@ import io.stallpoint.wire.Stage;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.checkpoint.CheckpointMetrics;
+import org.apache.flink.runtime.checkpoint.CompletedCheckpoint;
 import org.apache.flink.runtime.checkpoint.PendingCheckpoint;
 import org.apache.flink.runtime.executiongraph.ExecutionAttemptID;
 import org.apache.flink.runtime.messages.checkpoint.AcknowledgeCheckpoint;
@@ -44,9 +45,7 @@ final class CompletionHooks {
             Steps::end);
     hooks
         .method(JobManagerTypes.COORDINATOR, "addCompletedCheckpointToStoreAndSubsumeOldest")
-        .around(
-            call -> step(call.argument(2, PendingCheckpoint.class), Stage.STORE_ADD, Purpose.HA),
-            Steps::end);
+        .around(this::onStoring, this::onStored);
     hooks.method(JobManagerTypes.PENDING, "abort").before(this::onAbort);
   }
 
@@ -90,6 +89,24 @@ final class CompletionHooks {
       checkpoint.fail(Steps.reasonOf(error, "FINALIZE_CHECKPOINT_FAILURE"), error);
     }
     checkpoint.end(null);
+  }
+
+  private @Nullable OpenSpan onStoring(Call call) {
+    PendingCheckpoint pending = call.argument(2, PendingCheckpoint.class);
+    WatchedCheckpoint checkpoint = find(pending.getJobId(), pending.getCheckpointID());
+    if (checkpoint != null) {
+      String path = call.argument(1, CompletedCheckpoint.class).getExternalPointer();
+      checkpoint.span.alsoDetail(span -> span.setExternalPath(path));
+    }
+    return step(pending, Stage.STORE_ADD, Purpose.HA);
+  }
+
+  private void onStored(Call call, OpenSpan step) {
+    Steps.end(call, step);
+    WatchedJob job = jobs.byId(call.argument(2, PendingCheckpoint.class).getJobId());
+    if (job != null) {
+      job.description.mayHaveChanged();
+    }
   }
 
   private void onAbort(Call call) {

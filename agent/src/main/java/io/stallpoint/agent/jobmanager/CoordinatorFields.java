@@ -3,9 +3,10 @@ package io.stallpoint.agent.jobmanager;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.executiongraph.ExecutionGraph;
 
-/** A checkpoint coordinator's private state. Its own getters take its lock, so none is called. */
+/** A checkpoint coordinator's private state. Most of its getters take its lock. */
 final class CoordinatorFields {
   final Member<JobID> job;
   final Member<Object> decider;
@@ -14,6 +15,10 @@ final class CoordinatorFields {
   final Member<Object> pending;
   final Member<Boolean> scheduling;
   final Member<Long> intervalMs;
+  final Member<Path> checkpointDirectory;
+  final Member<Object> fileSystem;
+  final Member<Integer> inlineThresholdBytes;
+  final Member<Object> sharedFiles;
   private final Member<Long> currentIntervalMs;
   private final Member<Object> cleaner;
   private final Member<Integer> cleanupBacklog;
@@ -46,6 +51,17 @@ final class CoordinatorFields {
             "org.apache.flink.runtime.executiongraph.ExecutionGraphCheckpointPlanCalculatorContext",
             "executionGraph",
             ExecutionGraph.class);
+    String storage = "org.apache.flink.runtime.state.filesystem.FsCheckpointStorageAccess";
+    checkpointDirectory = hooks.field(storage, "checkpointsDirectory", Path.class).optional();
+    fileSystem = hooks.field(storage, "fileSystem", Object.class).optional();
+    inlineThresholdBytes = hooks.field(storage, "fileSizeThreshold", Integer.class).optional();
+    sharedFiles =
+        hooks
+            .getter(
+                "org.apache.flink.runtime.state.IncrementalKeyedStateHandle",
+                "getSharedStateHandles",
+                Object.class)
+            .optional();
   }
 
   ExecutionGraph graphOf(Object coordinator) {

@@ -5,6 +5,7 @@ import io.stallpoint.agent.record.Now;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Input;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.JobTraits;
 import io.stallpoint.wire.Location;
 import io.stallpoint.wire.Vertex;
 import java.util.ConcurrentModificationException;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class JobDescription {
   private final CheckpointCoordinator coordinator;
   private final ExecutionGraph graph;
+  private final Traits traits;
   private final long intervalMs;
   private final boolean joinedLate;
   private final long seenAtUs = Now.us();
@@ -37,11 +39,12 @@ final class JobDescription {
 
   JobDescription(
       CheckpointCoordinator coordinator,
-      ExecutionGraph graph,
+      CoordinatorFields fields,
       long intervalMs,
       boolean joinedLate) {
     this.coordinator = coordinator;
-    this.graph = graph;
+    this.graph = fields.graphOf(coordinator);
+    this.traits = new Traits(coordinator, graph, fields);
     this.intervalMs = intervalMs;
     this.joinedLate = joinedLate;
   }
@@ -90,6 +93,9 @@ final class JobDescription {
     }
     try {
       addVertices(job);
+      if (settings != null) {
+        addTraits(job, settings);
+      }
     } catch (ConcurrentModificationException stillBeingBuilt) {
       stale = true;
     }
@@ -108,6 +114,7 @@ final class JobDescription {
         vertex.addInputs(
             Input.newBuilder()
                 .setVertex(edge.getSource().getProducer().getID().toString())
+                .setCustomPartitioner("CUSTOM".equals(edge.getShipStrategyName()))
                 .setPointwise(edge.getDistributionPattern() == DistributionPattern.POINTWISE));
       }
       if (flinkVertex.isInitialized()) {
@@ -119,6 +126,20 @@ final class JobDescription {
         }
       }
       job.addVertices(vertex);
+    }
+  }
+
+  private void addTraits(Job.Builder job, CheckpointCoordinatorConfiguration settings) {
+    try {
+      JobTraits ofJob = traits.ofJob(settings);
+      int index = 0;
+      for (ExecutionJobVertex flinkVertex : graph.getVerticesTopologically()) {
+        job.setVertices(index, traits.addTo(job.getVertices(index).toBuilder(), flinkVertex));
+        index++;
+      }
+      job.setTraits(ofJob);
+    } catch (RuntimeException | LinkageError notInThisFlink) {
+      // Without traits, the advice names its conditions.
     }
   }
 

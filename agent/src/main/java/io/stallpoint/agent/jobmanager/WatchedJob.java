@@ -55,8 +55,7 @@ final class WatchedJob {
     idCounter = fields.idCounter.of(coordinator);
     operatorCoordinators = (Collection<?>) fields.operatorCoordinators.of(coordinator);
     intervalMs = CoordinatorFields.orZeroIfOff(fields.intervalMs.of(coordinator));
-    description =
-        new JobDescription(coordinator, fields.graphOf(coordinator), intervalMs, !fromStart);
+    description = new JobDescription(coordinator, fields, intervalMs, !fromStart);
   }
 
   boolean isPeriodic() {

@@ -124,6 +124,12 @@ public final class OpenSpan {
     return this;
   }
 
+  /** As {@link #detail}, on top of what that added. */
+  public void alsoDetail(Consumer<Span.Builder> writer) {
+    Consumer<Span.Builder> before = detail;
+    detail = before == null ? writer : before.andThen(writer);
+  }
+
   public void setCheckpoint(long id) {
     checkpoint = id;
   }
