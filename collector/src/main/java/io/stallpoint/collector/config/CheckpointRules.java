@@ -127,7 +127,8 @@ final class CheckpointRules {
           "The JobManager keeps the metadata of every retained checkpoint on its heap, and with high"
               + " availability loads them all, one by one, before a job can recover. Retaining more"
               + " only postpones deletes. To come down safely, start a new job from the latest"
-              + " checkpoint with a count of about 3: lowering it in place deletes the surplus at once.";
+              + " checkpoint, with a count of about 3 and a new checkpoint directory: lowering it in"
+              + " place deletes the surplus at once.";
       report(
           Keys.RETAINED,
           setting ->

@@ -7,34 +7,37 @@ import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timeline;
 import java.util.List;
 
-/** A stall kind, the time that removing it would win back, and what its rule concludes. */
-public record Cause(Stall stall, long winBackUs, Explanation explanation) {
+/**
+ * A stall kind, the time that removing it would win back, and what its rule concludes.
+ *
+ * @param ofSavepoint most of that time was a savepoint's
+ */
+public record Cause(Stall stall, long winBackUs, Explanation explanation, boolean ofSavepoint) {
 
   static Cause of(Timeline timeline, Interval window, Stall stall, long winBackUs) {
     List<Charge> charges =
         timeline.chargesDuring(window).stream().filter(charge -> charge.stall() == stall).toList();
-    return new Cause(
-        stall,
-        winBackUs,
-        charges.isEmpty()
-            ? Explanation.of(null, null)
-            : qualified(stall, new Case(timeline, window, charges)));
-  }
-
-  private static Explanation qualified(Stall stall, Case charged) {
+    if (charges.isEmpty()) {
+      return new Cause(stall, winBackUs, Explanation.of(null, null), false);
+    }
+    var charged = new Case(timeline, window, charges);
     Explanation explanation = BlindSpots.qualify(charged.facts(), explain(stall, charged));
     explanation = WayToS3.qualify(stall, charged, Shortages.qualify(stall, charged, explanation));
-    long inSavepointsUs =
-        charged.timeline().checkpoints().stream()
-            .filter(Checkpoint::isSavepoint)
-            .mapToLong(
-                savepoint -> charged.charges().stream().mapToLong(savepoint::overlapUs).sum())
-            .sum();
-    return inSavepointsUs * 2 > charged.totalUs()
-        ? explanation.and(
-            explanation.reason(),
-            "That is the work of a savepoint, which the checkpoints had to wait for.")
-        : explanation;
+    boolean ofSavepoint = inSavepointsUs(charged) * 2 > charged.totalUs();
+    if (ofSavepoint) {
+      explanation =
+          explanation.and(
+              explanation.reason(),
+              "That is the work of a savepoint, which the checkpoints had to wait for.");
+    }
+    return new Cause(stall, winBackUs, explanation, ofSavepoint);
+  }
+
+  private static long inSavepointsUs(Case charged) {
+    return charged.timeline().checkpoints().stream()
+        .filter(Checkpoint::isSavepoint)
+        .mapToLong(savepoint -> charged.charges().stream().mapToLong(savepoint::overlapUs).sum())
+        .sum();
   }
 
   private static Explanation explain(Stall stall, Case charged) {

@@ -34,6 +34,16 @@ public enum Code {
               + "|redis\\.clients|io\\.lettuce|com\\.(mysql|zaxxer|mongodb|datastax)|org\\.postgresql|oracle)\\."
               + "|awssdk\\.|amazonaws\\.(?!services\\.(kinesisanalytics|msf)\\.|samples\\.)|\\$\\$Lambda");
 
+  private static final Pattern CLIENT_FRAME =
+      Pattern.compile(
+          "^(java\\.net\\.(Socket|http\\.)|sun\\.nio\\.ch\\.(Net\\.|NioSocket|Socket)|jdk\\.internal\\.net\\.http\\."
+              + "|okhttp3\\.|io\\.(grpc|lettuce)\\.|redis\\.clients\\.|com\\.(mysql|zaxxer|mongodb|datastax)\\."
+              + "|org\\.(postgresql|mariadb)\\.)|\\.jdbc\\d?\\.\\w*(Statement|Connection)\\w*\\.");
+
+  /** Below this lie the operators that the record came through. */
+  private static final Pattern OPERATOR_FRAME =
+      Pattern.compile("^org\\.apache\\.flink\\.streaming\\.(runtime|api\\.operators)\\.");
+
   public static Code of(String frame) {
     if (STORAGE_FRAME.matcher(frame).find()) {
       return STORAGE;
@@ -56,7 +66,14 @@ public enum Code {
         .orElse(PLUMBING);
   }
 
-  static @Nullable String userFrame(List<String> frames) {
+  /** Whether the operator's own call is in a socket, or in a database's or a service's client. */
+  public static boolean callsAnotherSystem(List<String> frames) {
+    return frames.stream()
+        .takeWhile(frame -> !OPERATOR_FRAME.matcher(frame).find())
+        .anyMatch(CLIENT_FRAME.asPredicate());
+  }
+
+  public static @Nullable String userFrame(List<String> frames) {
     return frames.stream().filter(frame -> of(frame) == USER).findFirst().orElse(null);
   }
 }

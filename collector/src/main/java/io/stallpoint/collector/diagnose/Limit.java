@@ -132,6 +132,12 @@ public record Limit(
       return no("lock", "the thread mostly waits for a lock, which further subtasks would share");
     }
     Activity mostly = time.mostly();
+    if (mostly != Activity.STORAGE && time.calling() > time.share(mostly) / 2) {
+      return new Answer(
+          "other-system",
+          "unknown",
+          "More parallelism helps only if the system that it calls has room. A lock or an overload there gets worse with more callers.");
+    }
     return switch (mostly) {
       case STORAGE -> byStorage(time, witness, storage);
       case USER_CODE ->

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpointStorage the share that is storage within a checkpoint's stages
  * @param locked the share spent waiting for a lock that another thread holds
  * @param computing the share in which the thread was runnable in the user's code
+ * @param calling the share spent in calls to other systems than storage
  * @param inSink most of the storage work is a file sink's
  * @param userStack the commonest stack among those in the user's code
  */
@@ -37,6 +38,7 @@ record TaskTime(
     double checkpointStorage,
     double locked,
     double computing,
+    double calling,
     boolean inSink,
     @Nullable DominantStack userStack) {
   /** With fewer samples, their shares are chance. */
@@ -125,6 +127,7 @@ record TaskTime(
         stagedStorage / whole,
         each * count(samples.stream().filter(StackSamples::hasLockOwner).toList()),
         each * count(users.stream().filter(user -> isComputing(user.getStack())).toList()),
+        each * count(samples.stream().filter(TaskTime::isCalling).toList()),
         2 * (each * count(sinks) + stagedSink) > shares.getOrDefault(Activity.STORAGE, 0.0),
         DominantStack.of(users));
   }
@@ -156,6 +159,11 @@ record TaskTime(
       }
     }
     return Activity.FLINK;
+  }
+
+  private static boolean isCalling(StackSamples sample) {
+    return activity(sample.getStack()) != Activity.STORAGE
+        && Code.callsAnotherSystem(sample.getStack().getFramesList());
   }
 
   /** A thread that waits on a socket is runnable too, but in native code. */

@@ -7,7 +7,9 @@ import io.stallpoint.wire.Input;
 import io.stallpoint.wire.Vertex;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,50 +21,98 @@ final class AlignmentRemedies {
   /** Debloating shrinks a buffer no further than this. */
   private static final double SMALLEST_BUFFER_BYTES = 256;
 
+  private static final Pattern TIMER_FRAME = Pattern.compile("\\.InternalTimerServiceImpl\\.");
+
   private AlignmentRemedies() {}
 
   static void prescribe(Prescription p) {
-    String code = p.situation.blame().code();
-    switch (p.situation.reason()) {
-      case "busy-task" -> {
-        p.advise(
-            "Shorten the longest single call in %s, or spread its timers. The task reads no barrier until that call returns."
-                .formatted(code),
-            "A change to the job's code.");
-        p.wontHelp(
-            "Unaligned checkpoints or buffer debloating",
-            "They get a barrier past queued records, not past the one being processed.");
-      }
-      case "network" -> network(p);
-      case "skew" -> {
-        passQueuedRecords(p);
-        p.advise(
-            "Spread the load of %s: one subtask gets far more than its peers. Salt or pre-aggregate the hot keys, or rebalance if the stream is not keyed."
-                .formatted(code),
-            "A change to the job. New keys need new state.");
-        p.wontHelp("More parallelism", "A hot key still goes to one subtask.");
-      }
-      default -> {
-        passQueuedRecords(p);
-        p.advise(
-            "Speed up %s, or give it more subtasks. It is the bottleneck, and barriers queue behind its records. Only this also cures the lag."
-                .formatted(code),
-            "A change to the job, or more slots.");
-      }
+    boolean queued = p.situation.reason().matches("backpressure|skew");
+    if (queued) {
+      unaligned(p);
+      debloat(p);
     }
+    atTheCulprit(p);
     idleSources(p);
-    p.wontHelp(
-        "AT_LEAST_ONCE mode", "A task still waits for every barrier before it takes its snapshot.");
-    p.wontHelp("More network buffers", "More records then queue ahead of each barrier.");
+    if (p.job.getExactlyOnce()) {
+      p.wontHelp(
+          "AT_LEAST_ONCE mode",
+          "A task still waits for every barrier before it takes its snapshot.");
+    }
+    if (queued) {
+      p.wontHelp("More network buffers", "More records then queue ahead of each barrier.");
+    }
   }
 
-  private static void passQueuedRecords(Prescription p) {
-    unaligned(p);
-    debloat(p);
+  /** What helps a savepoint's barriers too. */
+  static void atTheCulprit(Prescription p) {
+    switch (p.situation.reason()) {
+      case "busy-task" -> busyTask(p);
+      case "network" -> network(p);
+      case "skew" -> {
+        p.advise(
+            "Spread the load of %s: one subtask gets far more than its peers. Salt or pre-aggregate the hot keys, or rebalance if the stream is not keyed."
+                .formatted(p.situation.blame().code()),
+            Cautions.CODE_CHANGE + " " + Cautions.NEW_KEYS);
+        p.wontHelp("More parallelism", "A hot key still goes to one subtask.");
+      }
+      case "backpressure" -> bottleneck(p);
+      default -> FindOut.prescribe(p);
+    }
+  }
+
+  private static void busyTask(Prescription p) {
+    Situation.Blame blame = p.situation.blame();
+    if (blame.callsAnotherSystem()) {
+      FindOut.otherSystem(p);
+    } else if (blame.isIn(TIMER_FRAME)) {
+      p.advise(
+          "Spread the timers of %s over time, or have each do less. The task reads no barrier until all that are due have fired."
+              .formatted(blame.code()),
+          Cautions.CODE_CHANGE);
+    } else {
+      p.advise(
+          "Shorten the longest single call in %s. The task reads no barrier until that call returns."
+              .formatted(blame.code()),
+          Cautions.CODE_CHANGE);
+    }
+    p.wontHelp(
+        "Unaligned checkpoints or buffer debloating",
+        "They get a barrier past queued records, not past the one being processed.");
+  }
+
+  private static void bottleneck(Prescription p) {
+    if (p.situation.blame().callsAnotherSystem()) {
+      FindOut.otherSystem(p);
+      return;
+    }
+    p.advise(
+        "Speed up %s, or give it more subtasks. It is the bottleneck, and barriers queue behind its records. Only this also cures the lag."
+            .formatted(p.situation.blame().code()),
+        "A change to the job, or more slots. " + Cautions.MORE_SUBTASKS);
+  }
+
+  /** Why this job must not turn unaligned checkpoints on, if it must not. */
+  private static Optional<String> againstUnaligned(Prescription p) {
+    if (p.job.getTraits().getIterative()) {
+      return Optional.of("Flink refuses them for a job with an iteration, and it would not start.");
+    }
+    boolean custom =
+        p.job.getVerticesList().stream()
+            .flatMap(vertex -> vertex.getInputsList().stream())
+            .anyMatch(Input::getCustomPartitioner);
+    return custom
+        ? Optional.of(
+            "Flink refuses them for a job with a custom partitioner, and it would not start.")
+        : p.setup.sinks().againstUnaligned();
   }
 
   private static void unaligned(Prescription p) {
     String change = "Unaligned checkpoints";
+    Optional<String> objection = p.job.getUnaligned() ? Optional.empty() : againstUnaligned(p);
+    if (objection.isPresent()) {
+      p.wontHelp(change, objection.get());
+      return;
+    }
     if (!p.job.getExactlyOnce()) {
       p.wontHelp(
           change,
@@ -97,9 +147,13 @@ final class AlignmentRemedies {
             .withShare("alignment", 0)
             .withExtraMs(UploadRemedies.latencyMs(p))
             .withMaxConcurrent(1),
-        "Let barriers overtake queued records. They now wait %s behind them."
-            .formatted(time(p.model.meanChargedMs("alignment"))),
-        "The queued records become part of each checkpoint, and the backpressure stays. Savepoints and broadcast connections stay aligned. Needs a restart.");
+        "Let barriers overtake queued records. They now wait %s behind them.%s"
+            .formatted(
+                time(p.model.meanChargedMs("alignment")),
+                p.job.hasTraits() || p.job.getUnaligned()
+                    ? ""
+                    : " Do this only if the job has no partitionCustom and no iteration, and does not write to Paimon or Iceberg: Flink or the sink would refuse it, or commit wrongly."),
+        "The queued records become part of each checkpoint, and the backpressure stays. Savepoints and broadcast connections stay aligned. A later change to the graph or to types then takes a savepoint. Needs a restart.");
   }
 
   private static void debloat(Prescription p) {
@@ -133,12 +187,12 @@ final class AlignmentRemedies {
       p.advise(
           "Use larger network buffers: set %s: false and %s: 32kb. With tiny ones, each round trip between TaskManagers carries too little."
               .formatted(Keys.DEBLOAT, Keys.SEGMENT_SIZE),
-          "More records queue under backpressure. Needs a restart of the TaskManagers.");
+          "More records queue under backpressure. Larger segments mean fewer of them, so raise the network memory in step, or tasks fail for lack of buffers. Needs a restart of the TaskManagers.");
     }
     p.advise(
         "Check the network into %s for loss, a bandwidth cap or traffic across zones. The sender is blocked while the receiver is idle."
             .formatted(p.situation.blame().code()),
-        "Work outside Flink.");
+        Cautions.OUTSIDE);
     p.wontHelp(
         "Buffer debloating", "The link is the limit, and smaller buffers carry less over it.");
   }
@@ -168,7 +222,8 @@ final class AlignmentRemedies {
         p.advise(
             "At least %d of the %d subtasks of '%s' are idle while others are saturated. Match its parallelism to its partitions, and use WatermarkStrategy.withIdleness, or idle subtasks hold watermarks back and state grows."
                 .formatted(idle, vertex.getParallelism(), vertex.getName()),
-            "A change to the job. Idle subtasks do not delay barriers themselves.");
+            "Idle subtasks do not delay barriers themselves. %s %s"
+                .formatted(Cautions.IDLENESS, Cautions.OPERATOR_IDS));
       }
     }
   }
@@ -177,7 +232,7 @@ final class AlignmentRemedies {
     return p.situation.pathToCulprit().stream().flatMap(vertex -> vertex.getInputsList().stream());
   }
 
-  private static boolean hasTinyBuffers(Prescription p) {
+  static boolean hasTinyBuffers(Prescription p) {
     return p.setup.settings().isOn(Keys.DEBLOAT) || segmentBytes(p) <= SMALL_SEGMENT_BYTES;
   }
 

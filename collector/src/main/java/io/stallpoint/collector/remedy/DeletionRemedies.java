@@ -13,9 +13,6 @@ final class DeletionRemedies {
   /** Beyond this, threads add more throttling than speed. */
   private static final long MOST_THREADS = 256;
 
-  /** Beyond this, a spell of slow checkpoints would pile up too many at once. */
-  static final int MOST_CONCURRENT = 8;
-
   private DeletionRemedies() {}
 
   static void prescribe(Prescription p) {
@@ -58,9 +55,9 @@ final class DeletionRemedies {
           "That job restarts.");
     }
     p.advise(
-        "Write fewer state files. A checkpoint has %.0f, one for each stateful operator in each subtask, and each takes %s to delete. Lower the parallelism of operators that do not need it, or join their state."
+        "Write fewer state files. A checkpoint has %.0f, one for each stateful operator in each subtask, and each takes %s to delete. Lower the parallelism of operators that do not need it."
             .formatted(p.deletes.files(), time(p.deletes.fileMs())),
-        "A change to the job, restored from a checkpoint or savepoint.");
+        Cautions.CODE_CHANGE + " " + Cautions.OPERATOR_IDS);
     useless(p, relieved);
   }
 
@@ -113,16 +110,10 @@ final class DeletionRemedies {
 
   /** The gate lets one discard more than the number of concurrent checkpoints run at once. */
   private static void overlapDiscards(Prescription p) {
-    if (p.job.getUnaligned()) {
-      p.wontHelp(
-          "Raising " + p.key(Keys.MAX_CONCURRENT),
-          "It would let more discards overlap, but Flink rejects it while checkpoints are unaligned.");
-      return;
-    }
     double cycleMs = p.deletes.discardMs() + p.model.meanDurationMs();
     int concurrent =
-        (int) Math.min(MOST_CONCURRENT, Math.ceil(cycleMs / Math.max(1, p.job.getIntervalMs())));
-    if (concurrent <= p.job.getMaxConcurrent()) {
+        (int) Math.min(Concurrency.MOST, Math.ceil(cycleMs / Math.max(1, p.job.getIntervalMs())));
+    if (concurrent <= p.job.getMaxConcurrent() || !Concurrency.mayRise(p)) {
       return;
     }
     Map<String, Object> config = new TreeMap<>(Map.of(Keys.MAX_CONCURRENT, concurrent));
@@ -136,8 +127,12 @@ final class DeletionRemedies {
         p.model
             .withMaxConcurrent(concurrent)
             .withDeletes(p.deletes.withThreads(threads, p.deletes.ackThreads())),
-        "Let %d discards of %s each overlap instead of %d. Flink holds triggers only while more checkpoints await cleanup than may run concurrently."
-            .formatted(concurrent + 1, time(p.deletes.discardMs()), p.job.getMaxConcurrent() + 1),
+        "Let %d discards of %s each overlap instead of %d. Flink holds triggers only while more checkpoints await cleanup than may run concurrently.%s"
+            .formatted(
+                concurrent + 1,
+                time(p.deletes.discardMs()),
+                p.job.getMaxConcurrent() + 1,
+                Concurrency.condition(p)),
         "No discard gets faster. Up to %d checkpoints can pile up when they are slow, and unaligned checkpoints are ruled out. Needs a restart."
             .formatted(concurrent));
   }
@@ -149,7 +144,7 @@ final class DeletionRemedies {
     p.advise(
         "Move to Flink 1.19 or later, which deletes a checkpoint's files in parallel. With %s: %d, a checkpoint would complete every %s."
             .formatted(p.deletes.poolKey(), threads, time(after.periodMs())),
-        "An upgrade, through a savepoint.");
+        "An upgrade, through a savepoint. Try the restore first: a newer Flink can plan a SQL job differently, and its state then does not fit.");
   }
 
   private static void useless(Prescription p, boolean relieved) {
@@ -182,9 +177,11 @@ final class DeletionRemedies {
     p.wontHelp(
         "A longer checkpoint timeout",
         "The timeout starts at the trigger. It does not shorten cleanup, nor the wait for it.");
-    p.losesData(
-        "Expiring checkpoints with a lifecycle rule",
-        "It can destroy state: new incremental checkpoints refer to old files, and the last good checkpoint of a stalled job expires too. Flink goes on deleting regardless.");
+    if (!p.setup.checkpointsOnFileSystem()) {
+      p.losesData(
+          "Expiring checkpoints with a lifecycle rule",
+          "It can destroy state: new incremental checkpoints refer to old files, and the last good checkpoint of a stalled job expires too. Flink goes on deleting regardless.");
+    }
     p.losesData(
         "Deleting checkpoints from a CheckpointListener",
         "It can destroy state: the listener does not know which files retained checkpoints still share. Flink goes on deleting regardless.");

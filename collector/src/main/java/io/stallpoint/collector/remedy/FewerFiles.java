@@ -32,13 +32,7 @@ final class FewerFiles {
     String change = "Raising " + p.key(Keys.INLINE_THRESHOLD);
     long largestBytes = p.files.most(Subtask::largestBytes);
     if (p.files.measured() && largestBytes < p.setup.inlineThresholdBytes() / 2) {
-      p.advise(
-          "Raise the file size threshold of the checkpoint storage that the job builds. It overrides %s: files of at most %s were written although that key says %s."
-              .formatted(
-                  p.key(Keys.INLINE_THRESHOLD),
-                  size(largestBytes),
-                  Quantities.kibibytes(p.setup.inlineThresholdBytes())),
-          "Inlined state travels in acknowledgements and stays on the JobManager's heap. Needs the job resubmitted.");
+      overridden(p, largestBytes);
       return;
     }
     long best = 0;
@@ -49,7 +43,7 @@ final class FewerFiles {
         bytes *= 2) {
       long left = p.files.countOver((long) (FILL * bytes));
       if (bytes > p.setup.inlineThresholdBytes() && left < 0.9 * fewest) {
-        danger = danger(p, bytes);
+        danger = danger(p, p.setup.inlineThresholdBytes(), bytes);
         best = danger.isEmpty() ? bytes : best;
         fewest = danger.isEmpty() ? left : fewest;
       }
@@ -66,6 +60,24 @@ final class FewerFiles {
     }
   }
 
+  /** The tasks go by a lower threshold than the JobManager knows of. */
+  private static void overridden(Prescription p, long largestBytes) {
+    long thresholdBytes = p.setup.inlineThresholdBytes();
+    String key = p.key(Keys.INLINE_THRESHOLD);
+    danger(p, 0, thresholdBytes)
+        .ifPresentOrElse(
+            why -> p.wontHelp("Making the tasks follow " + key, why),
+            () ->
+                p.advise(
+                    "Raise the file size threshold that the tasks use, in the checkpoint storage that the job builds or in the TaskManagers' configuration. It overrides %s: files of at most %s were written although that key says %s.%s"
+                        .formatted(
+                            key,
+                            size(largestBytes),
+                            Quantities.kibibytes(thresholdBytes),
+                            UnionState.condition(p, thresholdBytes)),
+                    "Inlined state travels in acknowledgements and stays on the JobManager's heap. Needs the job resubmitted."));
+  }
+
   static void merge(Prescription p) {
     if (!p.setup.atLeast(1, 20)
         || p.setup.settings().isOn(Keys.FILE_MERGING)
@@ -76,7 +88,7 @@ final class FewerFiles {
       p.losesData(
           "Turning on " + Keys.FILE_MERGING,
           "Not on S3. A merged file is synced before the acknowledgement but closed only after the checkpoint completes, and S3 stores nothing until the close. A crash in between leaves a completed checkpoint that cannot be restored.");
-    } else if (p.situation.stall().equals("deletion")) {
+    } else if (p.setup.checkpointsOnFileSystem() && p.situation.stall().equals("deletion")) {
       p.set(
           Map.of(Keys.FILE_MERGING, true),
           p.model.withDeletes(p.deletes.withStateFiles(0)),
@@ -96,11 +108,12 @@ final class FewerFiles {
     p.set(
         Map.of(Keys.INLINE_THRESHOLD, Quantities.kibibytes(thresholdBytes)),
         after,
-        "Keep state of up to %s in the checkpoint's metadata. Each checkpoint then writes and deletes %s state files instead of %d."
+        "Keep state of up to %s in the checkpoint's metadata. Each checkpoint then writes and deletes %s state files instead of %d.%s"
             .formatted(
                 Quantities.kibibytes(thresholdBytes),
                 filesLeft == 0 ? "no" : "at most " + filesLeft,
-                p.files.count()),
+                p.files.count(),
+                UnionState.condition(p, thresholdBytes)),
         "Adds up to %s to each checkpoint's metadata, %s to the JobManager's heap and %s to an acknowledgement. Needs a restart."
             .formatted(
                 size(inlinedBytes),
@@ -109,7 +122,7 @@ final class FewerFiles {
   }
 
   /** Why a threshold is unsafe, if it is. */
-  private static Optional<String> danger(Prescription p, long thresholdBytes) {
+  private static Optional<String> danger(Prescription p, long nowBytes, long thresholdBytes) {
     // State grows, and each piece may grow right up to the threshold.
     long ackBytes =
         p.files.most(Subtask::files) * thresholdBytes
@@ -136,7 +149,7 @@ final class FewerFiles {
                   size(inlinedBytes * copies(p)),
                   size(freeBytes)));
     }
-    return Optional.empty();
+    return UnionState.danger(p, nowBytes, thresholdBytes);
   }
 
   private static long inlinedBytes(Prescription p, long thresholdBytes) {

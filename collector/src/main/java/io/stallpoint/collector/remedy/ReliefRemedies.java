@@ -99,7 +99,7 @@ final class ReliefRemedies {
   }
 
   private static boolean hasEntropy(Prescription p) {
-    String directory = p.setup.settings().text(Keys.DIRECTORY).orElse("");
+    String directory = p.setup.directory().orElse("");
     return p.setup.settings().text(Keys.ENTROPY_KEY).filter(directory::contains).isPresent();
   }
 }

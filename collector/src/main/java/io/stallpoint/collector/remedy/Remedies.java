@@ -13,10 +13,32 @@ public final class Remedies {
   private static final Set<String> SLOW_STAGES =
       Set.of("deletion", "upload", "alignment", "snapshot", "commit", "coordination");
 
+  /** These do not end by themselves, however much time they get. */
+  private static final Set<String> STANDSTILLS =
+      Set.of("tasks-not-running", "trigger-stuck", "ack-lost");
+
   private Remedies() {}
 
   public static Advice advise(Situation situation) {
     var p = new Prescription(situation);
+    String stall = situation.stall();
+    if (!SLOW_STAGES.contains(stall) && !stall.matches("pause|failure|recovery")) {
+      return p.finish();
+    }
+    // Relief's discards have no reason, but they are measured like Flink's.
+    boolean relieved = stall.equals("deletion") && ReliefRemedies.isAtWork(situation);
+    if (situation.ofSavepoint() && stall.matches("upload|alignment")) {
+      SavepointRemedies.prescribe(p);
+    } else if (situation.reason().isEmpty() && !relieved) {
+      FindOut.prescribe(p);
+    } else {
+      forTheReason(p);
+    }
+    return p.finish();
+  }
+
+  private static void forTheReason(Prescription p) {
+    Situation situation = p.situation;
     switch (situation.stall()) {
       case "deletion" -> DeletionRemedies.prescribe(p);
       case "upload" -> UploadRemedies.prescribe(p);
@@ -27,12 +49,13 @@ public final class Remedies {
       case "pause" -> ProcessRemedies.pause(p);
       case "failure" -> ProcessRemedies.failure(p);
       case "recovery" -> ProcessRemedies.recovery(p);
-      default -> {}
+      default -> FindOut.prescribe(p);
     }
-    if (SLOW_STAGES.contains(situation.stall())) {
+    if (SLOW_STAGES.contains(situation.stall())
+        && !STANDSTILLS.contains(situation.reason())
+        && !situation.ofSavepoint()) {
       makeRoom(p);
     }
-    return p.finish();
   }
 
   /** A longer interval or timeout, which only a stall that ends can profit from. */
@@ -53,8 +76,8 @@ public final class Remedies {
           p.model.withInterval(intervalMs),
           "Lengthen the interval to %s, which the job can keep as it is."
               .formatted(time(intervalMs)),
-          "The cause stays. A failure replays up to %s of input, and transactional sinks publish that rarely. Needs a restart."
-              .formatted(time(intervalMs)));
+          "The cause stays. A failure replays up to %s of input, and sinks that commit publish that rarely. Needs a restart.%s"
+              .formatted(time(intervalMs), Cautions.transactions(p.setup.sinks())));
     }
     long longestMs =
         checkpoints.stream().mapToLong(MeasuredCheckpoint::durationMs).max().orElseThrow();
@@ -64,7 +87,8 @@ public final class Remedies {
           p.model,
           "Lengthen the timeout, so that checkpoints of %s do not expire."
               .formatted(time(longestMs)),
-          "The cause stays, and a real hang is noticed later. Transactional sinks need a timeout longer still. Needs a restart.");
+          "The cause stays, and a real hang is noticed later. Needs a restart."
+              + Cautions.transactions(p.setup.sinks()));
     }
   }
 }

@@ -13,6 +13,7 @@ import io.stallpoint.collector.config.Settings;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.JobTraits;
 import io.stallpoint.wire.Vertex;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +26,10 @@ import java.util.stream.Stream;
 
 /** How a job and its cluster are set up, and how keys are spelt there. */
 public final class Setup {
+  static final long DEFAULT_INLINE_BYTES = 20 << 10;
+
+  private static final String STORAGE_SETTER = "the checkpoint storage that it builds";
+
   private final Job job;
   private final AgentRun jobManager;
   private final Optional<FlinkVersion> version;
@@ -88,13 +93,52 @@ public final class Setup {
         .orElse(key);
   }
 
-  /** The plugin that holds the checkpoints. */
+  /** The settings of one process, which may differ from the JobManager's. */
+  Settings settingsOf(AgentRun process) {
+    return Settings.running(settings.catalogue(), process.settings());
+  }
+
+  Deployment deployment() {
+    return Deployment.of(jobManager.context().getMainClass(), settings);
+  }
+
+  Sinks sinks() {
+    return new Sinks(job);
+  }
+
+  /** Whether most of the state is keyed. Empty until the agent has seen a checkpoint. */
+  Optional<Boolean> keyedState() {
+    return job.getTraits().getStateSeen()
+        ? Optional.of(job.getTraits().getKeyedState())
+        : Optional.empty();
+  }
+
+  boolean isIncremental() {
+    return keyedState().orElse(false)
+        ? job.getTraits().getIncremental()
+        : settings.isOn(Keys.INCREMENTAL);
+  }
+
+  /** The job's own storage, if its agent has sent that. */
+  Optional<JobTraits> storage() {
+    return Optional.of(job.getTraits())
+        .filter(traits -> !traits.getCheckpointDirectory().isEmpty());
+  }
+
+  /** The checkpoint directory as it would be configured, so without the job's folder in it. */
+  Optional<String> directory() {
+    return storage()
+        .map(traits -> traits.getCheckpointDirectory().replace("/" + job.getId(), ""))
+        .or(() -> settings.text(Keys.DIRECTORY));
+  }
+
+  /** The plugin that holds the checkpoints. Hadoop's own file systems read no plugin's keys. */
   Optional<S3Plugin> checkpointPlugin() {
-    return settings
-        .text(Keys.DIRECTORY)
+    return directory()
         .flatMap(S3Plugin::serving)
         .or(() -> plugins(Stream.of(jobManager.context())).stream().findFirst())
-        .filter(plugin -> settings.text(Keys.DIRECTORY).orElse("s3").startsWith("s3"));
+        .filter(plugin -> directory().orElse("s3").startsWith("s3"))
+        .filter(plugin -> !job.getTraits().getFileSystem().equals("HadoopFileSystem"));
   }
 
   /** The plugin that file sinks write with. Presto cannot. */
@@ -103,8 +147,12 @@ public final class Setup {
   }
 
   boolean checkpointsOnS3() {
-    return checkpointPlugin().isPresent()
-        || settings.text(Keys.DIRECTORY).orElse("").startsWith("s3");
+    return checkpointPlugin().isPresent() || directory().orElse("").startsWith("s3");
+  }
+
+  /** As opposed to an object store, which keeps nothing of a file until it is closed. */
+  boolean checkpointsOnFileSystem() {
+    return directory().orElse("").matches("(hdfs|viewfs|file):.*");
   }
 
   /** Keeps the spelling in use, because a plugin picks either if a setting is spelt in two ways. */
@@ -129,7 +177,14 @@ public final class Setup {
   }
 
   long inlineThresholdBytes() {
-    return settings.bytes(Keys.INLINE_THRESHOLD).orElse(20L << 10);
+    return storage()
+        .map(traits -> (long) traits.getInlineThresholdBytes())
+        .orElse(configuredInlineBytes());
+  }
+
+  private long configuredInlineBytes() {
+    return Math.min(
+        Keys.MAX_INLINE_BYTES, settings.bytes(Keys.INLINE_THRESHOLD).orElse(DEFAULT_INLINE_BYTES));
   }
 
   long frameBytes() {
@@ -165,9 +220,18 @@ public final class Setup {
               "CheckpointConfig.enableUnalignedCheckpoints");
       case Keys.BACKEND, Keys.INCREMENTAL ->
           differs(
-              Observed.isHeap(settings.text(Keys.BACKEND).orElse("hashmap")),
-              onHeap(),
+              List.of(
+                  Observed.isHeap(settings.text(Keys.BACKEND).orElse("hashmap")),
+                  onRocksDb() && settings.isOn(Keys.INCREMENTAL)),
+              List.of(onHeap(), onRocksDb() && isIncremental()),
               "the state backend that it builds");
+      case Keys.INLINE_THRESHOLD ->
+          differs(configuredInlineBytes(), inlineThresholdBytes(), STORAGE_SETTER);
+      case Keys.DIRECTORY ->
+          differs(
+              settings.text(key).map(Setup::withoutSlashes),
+              directory().map(Setup::withoutSlashes),
+              STORAGE_SETTER);
       default -> Optional.empty();
     };
   }
@@ -176,6 +240,11 @@ public final class Setup {
     return job.getStateBackend().isEmpty()
         ? settings.text(Keys.BACKEND).orElse("hashmap")
         : job.getStateBackend();
+  }
+
+  /** Flink tidies those of a path. */
+  private static String withoutSlashes(String path) {
+    return path.replace("/", "");
   }
 
   private static <T> Optional<String> differs(T configured, T inForce, String setter) {

@@ -1,5 +1,6 @@
 package io.stallpoint.collector.remedy;
 
+import io.stallpoint.collector.diagnose.Code;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
@@ -16,8 +17,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A verdict and the evidence behind it.
  *
  * @param reason empty if the verdict has none
+ * @param ofSavepoint the slow work was mostly a savepoint's
  * @param others the cluster's TaskManagers, and its earlier JobManagers
  * @param fromUs the start of the time that the verdict speaks of
  * @param periodMs the mean time between completed checkpoints since then
@@ -33,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public record Situation(
     String stall,
     String reason,
+    boolean ofSavepoint,
     Blame blame,
     Job job,
     AgentRun jobManager,
@@ -45,6 +50,7 @@ public record Situation(
       Timeline timeline,
       String stall,
       String reason,
+      boolean ofSavepoint,
       Blame blame,
       long fromUs,
       @Nullable Long periodMs) {
@@ -64,6 +70,7 @@ public record Situation(
     return new Situation(
         stall,
         reason,
+        ofSavepoint,
         blame,
         timeline.job(),
         jobManager.run(),
@@ -73,12 +80,32 @@ public record Situation(
         chargedMs);
   }
 
-  /** The culprit. What is not known is empty. */
-  public record Blame(String process, String operator, String userFrame) {
+  /**
+   * The culprit. What is not known is empty.
+   *
+   * @param frames where its thread was seen most, innermost first
+   */
+  public record Blame(String process, String operator, List<String> frames) {
+
+    String userFrame() {
+      return Objects.requireNonNullElse(Code.userFrame(frames), "");
+    }
+
+    boolean isIn(Pattern frame) {
+      return frames.stream().anyMatch(frame.asPredicate());
+    }
+
+    boolean callsAnotherSystem() {
+      return Code.callsAnotherSystem(frames);
+    }
+
+    String processName() {
+      return process.isEmpty() ? "the affected process" : process;
+    }
 
     /** Where to look, as precisely as it is known. */
     String code() {
-      return userFrame.isEmpty() ? place() : userFrame + " in " + place();
+      return userFrame().isEmpty() ? place() : userFrame() + " in " + place();
     }
 
     String place() {
@@ -125,16 +152,21 @@ public record Situation(
     Set<String> wanted = new HashSet<>();
     for (int i = job.getVerticesCount() - 1; i >= 0; i--) {
       Vertex vertex = job.getVertices(i);
-      boolean blamed =
-          blame.operator().isEmpty()
-              || vertex.getName().equals(blame.operator())
-              || List.of(vertex.getName().split(" -> ", -1)).contains(blame.operator());
-      if (blamed || wanted.contains(vertex.getId())) {
+      if (blame.operator().isEmpty() || holdsCulprit(vertex) || wanted.contains(vertex.getId())) {
         path.add(vertex);
         vertex.getInputsList().forEach(input -> wanted.add(input.getVertex()));
       }
     }
     return path.isEmpty() ? job.getVerticesList() : path;
+  }
+
+  Stream<Vertex> culpritVertices() {
+    return job.getVerticesList().stream().filter(this::holdsCulprit);
+  }
+
+  private boolean holdsCulprit(Vertex vertex) {
+    return vertex.getName().equals(blame.operator())
+        || List.of(vertex.getName().split(" -> ", -1)).contains(blame.operator());
   }
 
   /** How long a span has run, up to now if it is open. */

@@ -3,7 +3,7 @@ package io.stallpoint.collector.remedy;
 import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.config.S3Plugin;
 import io.stallpoint.collector.config.S3Plugin.Tunable;
-import io.stallpoint.collector.config.Settings;
+import io.stallpoint.wire.JobTraits;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.StorageUse;
@@ -31,14 +31,8 @@ final class StorageRemedies {
 
   /** For a stall in the given stage of the tasks, whose requests go through the plugin. */
   static void moreConnections(Prescription p, Stage stage, Optional<S3Plugin> plugin) {
-    // Flink's own writers leave no frame of the user's on the stack.
-    boolean ownClient = stage != Stage.UPLOAD && !p.situation.blame().userFrame().isEmpty();
-    if (plugin.isEmpty() || ownClient) {
-      p.advise(
-          "Enlarge the connection pool of the S3 client that "
-              + p.situation.blame().code()
-              + " uses: requests wait for a free connection.",
-          "More sockets. Needs a restart.");
+    if (plugin.isEmpty()) {
+      ownPool(p);
       return;
     }
     long now = p.setup.connections(plugin.get());
@@ -63,20 +57,46 @@ final class StorageRemedies {
     }
   }
 
+  /** For a client that no plugin of Flink's sets up. */
+  static void ownPool(Prescription p) {
+    p.advise(
+        "Enlarge the connection pool of the S3 client that %s uses: requests wait for a free connection."
+            .formatted(p.situation.blame().code()),
+        "More sockets. Needs a restart.");
+  }
+
   /** Entropy, for checkpoints that are throttled. */
   static void spreadPrefixes(Prescription p, SchedulerModel unthrottled) {
-    Settings settings = p.setup.settings();
-    Optional<String> directory = settings.text(Keys.DIRECTORY);
-    Optional<String> marker = settings.text(Keys.ENTROPY_KEY);
     String shared =
         "Find what else loads this bucket or prefix, or give checkpoints their own bucket.";
+    Optional<JobTraits> storage = p.setup.storage();
+    if (storage.filter(traits -> !traits.getInjectsEntropy()).isPresent()) {
+      p.advise(shared, Cautions.OUTSIDE);
+      p.wontHelp(
+          "S3 entropy",
+          "This job's file system, %s, does not replace the marker."
+              .formatted(storage.get().getFileSystem()));
+    } else {
+      entropy(p, unthrottled, shared);
+    }
+    uselessWhenThrottled(p);
+  }
+
+  private static void entropy(Prescription p, SchedulerModel unthrottled, String shared) {
+    Optional<String> directory = p.setup.directory();
+    Optional<String> marker = p.setup.settings().text(Keys.ENTROPY_KEY);
+    String condition =
+        p.setup.storage().isPresent()
+            ? ""
+            : " Entropy works only with Flink's own S3 plugins: EMRFS and Hadoop's file systems ignore the marker.";
     String price =
-        "Files scatter over many prefixes, which complicates manual cleanup, and S3 takes a while to scale to them. Needs a restart from a checkpoint.";
+        "Files scatter over many prefixes, which complicates manual cleanup, and S3 takes a while to scale to them. Access policies must allow the new paths. Needs a restart of every process. Keep the old directory until a checkpoint has completed in the new one.";
     if (marker.isPresent() && directory.filter(path -> path.contains(marker.get())).isPresent()) {
       p.advise(
           "Entropy is on and S3 still throttles. Put the marker first in the path, and ask for the bucket to be partitioned ahead of the load. "
-              + shared,
-          "Work outside Flink.");
+              + shared
+              + condition,
+          price);
     } else if (p.files.count() >= HEAVY_REQUESTS
         && directory.filter(path -> path.matches("s3[ap]?://[^/@*]+(/[^*]*)?")).isPresent()) {
       String used = marker.orElse("_entropy_");
@@ -87,16 +107,16 @@ final class StorageRemedies {
       p.set(
           Map.of(Keys.ENTROPY_KEY, used, Keys.ENTROPY_LENGTH, 2, Keys.DIRECTORY, path),
           unthrottled,
-          "Spread the %d files of each checkpoint over random prefixes. S3 limits requests for each prefix."
-              .formatted(p.files.count()),
-          price + " Access policies must allow the new paths.");
+          "Spread the %d files of each checkpoint over random prefixes. S3 limits requests for each prefix.%s"
+              .formatted(p.files.count(), condition),
+          price);
     } else {
       p.advise(
-          "%s This job writes only %d files a checkpoint. To move them off a busy prefix, set %s: _entropy_ and put _entropy_ first in the path of %s."
-              .formatted(shared, p.files.count(), Keys.ENTROPY_KEY, p.key(Keys.DIRECTORY)),
+          "%s This job writes %d files a checkpoint. To move them off a busy prefix, set %s: _entropy_ and put _entropy_ first in the path of %s.%s"
+              .formatted(
+                  shared, p.files.count(), Keys.ENTROPY_KEY, p.key(Keys.DIRECTORY), condition),
           price);
     }
-    uselessWhenThrottled(p);
   }
 
   static void uselessWhenThrottled(Prescription p) {

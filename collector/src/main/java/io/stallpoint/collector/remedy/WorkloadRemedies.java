@@ -1,5 +1,6 @@
 package io.stallpoint.collector.remedy;
 
+import static io.stallpoint.collector.remedy.Cautions.CODE_CHANGE;
 import static io.stallpoint.collector.words.Units.quoted;
 
 import io.stallpoint.collector.config.Keys;
@@ -25,7 +26,6 @@ import java.util.stream.Collectors;
 /** Remedies for lag and for state. They do not act on the checkpoints' period, so predict none. */
 public final class WorkloadRemedies {
   private static final String ROCKSDB = "state.backend.rocksdb.";
-  private static final String CODE_CHANGE = "A change to the job.";
   private static final String RESTART = "Needs a restart of the TaskManagers.";
   private static final long DEFAULT_BACKGROUND_THREADS = 2;
 
@@ -81,12 +81,14 @@ public final class WorkloadRemedies {
           advise(
               "Put rebalance() or keyBy() between the source and the rest of %s, so that more subtasks than there are splits share the work."
                   .formatted(chain),
-              CODE_CHANGE + " Records cross the network, and rebalance() gives up their order.");
+              CODE_CHANGE
+                  + " Records cross the network, and rebalance() gives up their order. "
+                  + Cautions.OPERATOR_IDS);
       case "skew" ->
           advise(
               "Spread the load of %s: salt or pre-aggregate the hot keys, or rebalance if the stream is not keyed."
                   .formatted(chain),
-              CODE_CHANGE + " New keys need new state.");
+              CODE_CHANGE + " " + Cautions.NEW_KEYS);
       case "one-subtask" ->
           advise(
               "Find what sets this subtask of %s apart: its machine, or costly keys."
@@ -125,17 +127,21 @@ public final class WorkloadRemedies {
           advise(
               "Shorten the snapshots and commits of %s, or lengthen %s."
                   .formatted(chain, setup.key(Keys.MIN_PAUSE)),
-              "With fewer checkpoints, a failure replays more input.");
+              "With fewer checkpoints, a failure replays more input."
+                  + Cautions.transactions(setup.sinks()));
+      case "other-system" -> advise(FindOut.otherSystem(code), Cautions.OUTSIDE);
       default -> {}
     }
     if (limit.userFrame() != null && !limit.cause().equals("lock")) {
       advise(
           "Speed up %s. If it waits for another system, cache or batch its calls, or move them into AsyncDataStream."
               .formatted(code),
-          CODE_CHANGE);
+          CODE_CHANGE + " " + Cautions.OPERATOR_IDS);
     }
     if (limit.moreParallelism().equals("helps") && limit.sink() == null) {
-      advise("Give %s more subtasks.".formatted(chain), "More slots, and a restart.");
+      advise(
+          "Give %s more subtasks.".formatted(chain),
+          "More slots, and a restart. " + Cautions.MORE_SUBTASKS);
     }
   }
 
@@ -171,7 +177,8 @@ public final class WorkloadRemedies {
                   quoted(sink.operator()),
                   Math.round(perSubtask),
                   Quantities.size(sink.meanFileBytes())),
-          CODE_CHANGE + " Files that roll later become visible later.");
+          "Files that roll later become visible later. A keyBy is a change to the job. "
+              + Cautions.OPERATOR_IDS);
     } else {
       advise(
           "Have %s write fewer, larger files: give it fewer than its %s, or let a row format roll by size rather than at each checkpoint. A bulk format must roll at each, so lengthen %s or use the sink's enableCompact."
@@ -179,7 +186,10 @@ public final class WorkloadRemedies {
                   quoted(sink.operator()),
                   Units.count(sink.parallelism(), "subtask", "subtasks"),
                   setup.key(Keys.INTERVAL)),
-          CODE_CHANGE + " Output becomes visible later.");
+          CODE_CHANGE
+              + " Output becomes visible later. "
+              + Cautions.OPERATOR_IDS
+              + Cautions.transactions(setup.sinks()));
     }
   }
 
@@ -190,30 +200,31 @@ public final class WorkloadRemedies {
           "Give the source %s no more subtasks than it has partitions, or add partitions. Until then use WatermarkStrategy.withIdleness, or its %s can hold watermarks back."
               .formatted(
                   quoted(source.operator()), Units.count(idle, "idle subtask", "idle subtasks")),
-          CODE_CHANGE + " New partitions change which keys go where.");
+          "%s New partitions change which keys go where. %s %s"
+              .formatted(CODE_CHANGE, Cautions.IDLENESS, Cautions.OPERATOR_IDS));
     }
   }
 
   private void unionState(String operators) {
     advise(
-        "In %s, use getListState in place of getUnionListState, or have each subtask keep only its own entries after a restore. Do this before the next restart."
+        "In %s, have each subtask keep only its own entries after a restore, or move them into a getListState with a new name. Do this before the next restart."
             .formatted(operators),
-        CODE_CHANGE + " The copies that exist must be dropped once, on a restore.");
+        CODE_CHANGE
+            + " Under the old name, getListState makes the restore fail. Go on reading the union state, take each entry over once, and clear it.");
   }
 
   private void growth(String operators) {
     advise(
         "Unless a window or a TTL is still filling, let the state of %s expire: with StateTtlConfig, with timers that clear it, or with a state TTL in SQL. If windows never close, look for a watermark that stands still."
             .formatted(operators),
-        CODE_CHANGE
-            + " Expired state is gone for good, and older releases cannot restore state to which a TTL was added.");
+        CODE_CHANGE + " " + Cautions.TTL);
   }
 
   private void skew(String operators) {
     advise(
-        "Find the keys that hold most of the state of %s, such as an empty or default key, and split or drop them. More parallelism does not divide one key's state."
+        "Find the keys that hold most of the state of %s, such as an empty or default key, and split them, or filter out their records if the results do not need them. More parallelism does not divide one key's state."
             .formatted(operators),
-        CODE_CHANGE + " New keys need new state.");
+        CODE_CHANGE + " " + Cautions.NEW_KEYS);
   }
 
   private void writeStalls(String operators) {
@@ -223,14 +234,17 @@ public final class WorkloadRemedies {
         Map.of(threads, 2 * Math.max(now, DEFAULT_BACKGROUND_THREADS)),
         "Let RocksDB keep up with the writes of %s: give it more threads for flushes and compaction, raise %s, and put %slocaldir on a local SSD."
             .formatted(operators, memoryKey("writebuffer.size"), ROCKSDB),
-        "More CPU, memory and disk bandwidth. " + RESTART);
+        "More CPU, memory and disk bandwidth. " + Cautions.MEMORY_SUM + " " + RESTART);
   }
 
   private void cacheMisses(String operators) {
     advise(
         "Give RocksDB's block cache more memory for %s: raise %s."
             .formatted(operators, memoryKey("block.cache-size")),
-        "The memory comes out of the heap, or makes the process larger. " + RESTART);
+        "The memory comes out of the heap, or makes the process larger. "
+            + Cautions.MEMORY_SUM
+            + " "
+            + RESTART);
   }
 
   /** The key that decides how much memory RocksDB gets here. */

@@ -34,6 +34,7 @@ final class AdviceRows {
             diagnosis.timeline(),
             diagnosis.stall(),
             reason == null ? "" : reason.label(),
+            episode != null && episode.main().ofSavepoint(),
             blame(main == null ? null : main.culprit()),
             diagnosis.window().startUs(),
             periodUs.isPresent() ? periodUs.getAsLong() / 1000 : null);
@@ -92,12 +93,12 @@ final class AdviceRows {
 
   private static Situation.Blame blame(@Nullable Culprit culprit) {
     if (culprit == null) {
-      return new Situation.Blame("", "", "");
+      return new Situation.Blame("", "", List.of());
     }
     DominantStack stack = culprit.stack();
     return new Situation.Blame(
         culprit.process(),
         Objects.requireNonNullElse(culprit.operator(), ""),
-        Objects.requireNonNullElse(stack == null ? null : stack.userFrame(), ""));
+        stack == null ? List.of() : stack.frames());
   }
 }

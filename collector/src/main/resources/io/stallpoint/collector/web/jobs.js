@@ -7,6 +7,8 @@ import { clipped, empty, facts, mainKind, status, toneOf, verdictBadge } from ".
 import { linkTo, linkToJob } from "./route.js";
 import { isLive } from "./source.js";
 
+const AGENT_JAR = "/opt/stallpoint/lib/stallpoint-agent.jar";
+
 export function jobsView({ jobs, omitted, agentsReporting, agentsMissing }, { untilAtMs }) {
   if (jobs.length === 0) return { title: "No jobs", content: noJobs(agentsReporting) };
   const going = jobs.filter((job) => job.status !== "ended");
@@ -123,11 +125,14 @@ function noJobs(agentsReporting) {
       : [
           h(
             "p",
-            "No agent has reported. Add this to ",
-            h("code", "env.java.opts.all"),
-            " for the JobManager and the TaskManagers:",
+            "No agent has reported. Add this to Flink's configuration, after what these keys already hold:",
           ),
-          h("pre", `-javaagent:/opt/flink/stallpoint-agent.jar=collector=${collector},cluster=prod`),
+          h(
+            "pre",
+            ["jobmanager", "taskmanager"]
+              .map((role) => `env.java.opts.${role}: -javaagent:${AGENT_JAR}=collector=${collector}`)
+              .join("\n"),
+          ),
         ],
   );
 }

@@ -9,6 +9,7 @@ import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.config.Observed;
 import io.stallpoint.collector.config.Settings;
 import io.stallpoint.collector.remedy.Advice.Remedy;
+import io.stallpoint.wire.Thrown;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,7 +37,7 @@ class PrintedKeysTest {
 
   /** Lower-case words joined by dots, other than the start of a stack frame. */
   private static final Pattern KEY =
-      Pattern.compile("(?<![\\w./-])(?!com\\.)[a-z][a-z0-9-]*(\\.[a-z][\\w-]*)+");
+      Pattern.compile("(?<![\\w./-])(?!com\\.|org\\.)[a-z][a-z0-9-]*(\\.[a-z][\\w-]*)+");
 
   private static final List<Consumer<Sketch>> SETUPS =
       List.of(
@@ -57,7 +58,26 @@ class PrintedKeysTest {
             sketch.config.put(Keys.DEBLOAT, "true");
             sketch.parallel = true;
           },
-          sketch -> sketch.config.put("state.checkpoints.dir", "hdfs://cluster/checkpoints"));
+          sketch -> sketch.config.put("state.checkpoints.dir", "hdfs://cluster/checkpoints"),
+          sketch -> {
+            sketch.withTraits(traits -> traits.setHaltedByFinishedTasks(true));
+            sketch.job.setRetained(500).setStateBackend("rocksdb");
+            sketch.config.put(Keys.HIGH_AVAILABILITY, "kubernetes");
+            sketch.error = outOfMemory("Metaspace");
+            sketch.frames = List.of("org.rocksdb.RocksDB.flush(Native Method)");
+          },
+          sketch -> {
+            sketch.ofSavepoint = true;
+            sketch.error = outOfMemory("Direct buffer memory");
+          },
+          sketch -> {
+            sketch.fileBytes = 8 << 20;
+            sketch.error = outOfMemory("Java heap space");
+          });
+
+  private static Thrown outOfMemory(String message) {
+    return Thrown.newBuilder().setType("java.lang.OutOfMemoryError").setMessage(message).build();
+  }
 
   @ParameterizedTest
   @MethodSource("io.stallpoint.collector.config.Catalogue#all")

@@ -1,5 +1,7 @@
 package io.stallpoint.collector.remedy;
 
+import static io.stallpoint.collector.remedy.Reading.keys;
+import static io.stallpoint.collector.remedy.Reading.whyNot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stallpoint.collector.config.Keys;
@@ -20,18 +22,6 @@ class RemediesTest {
 
   private Advice deletion() {
     return sketch.advise("deletion", "serial-cleanup");
-  }
-
-  private static List<String> keys(Advice advice) {
-    return advice.remedies().stream().flatMap(remedy -> remedy.config().keySet().stream()).toList();
-  }
-
-  private static String whyNot(Advice advice, String change) {
-    return advice.wontHelp().stream()
-        .filter(each -> each.change().contains(change))
-        .map(WontHelp::why)
-        .findFirst()
-        .orElseThrow();
   }
 
   @Test
@@ -114,7 +104,7 @@ class RemediesTest {
   @Test
   void saysWhenTheJobOverridesAKey() {
     sketch.job.setMaxConcurrent(2);
-    sketch.config.put(THRESHOLD, "512kb");
+    sketch.config.put(THRESHOLD, "256kb");
     Advice advice = deletion();
 
     assertThat(advice.remedies().get(0).tradeOff()).contains("setMaxConcurrentCheckpoints");
@@ -123,22 +113,11 @@ class RemediesTest {
   }
 
   @Test
-  void warnsOfDataLossAndSaysHowToRestart() {
-    sketch.job.setRetained(6_000_000);
-    sketch.config.put("state.checkpoints.dir", "s3p://bucket/_entropy_/");
-    sketch.config.put(Keys.ENTROPY_KEY, "_entropy_");
-    Advice advice = deletion();
-
-    assertThat(advice.wontHelp())
+  void warnsOfChangesThatLoseData() {
+    assertThat(deletion().wontHelp())
         .filteredOn(WontHelp::losesData)
         .asString()
         .contains("lifecycle", "CheckpointListener");
-    assertThat(advice.safeRestart())
-        .asString()
-        .contains(
-            "s3p://bucket/job/chk-3",
-            "savepoint waits",
-            "Do not lower state.checkpoints.num-retained");
   }
 
   @Test

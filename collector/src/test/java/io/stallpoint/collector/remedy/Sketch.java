@@ -4,13 +4,16 @@ import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.wire.Cleanup;
 import io.stallpoint.wire.Context;
+import io.stallpoint.wire.Failure;
 import io.stallpoint.wire.Input;
 import io.stallpoint.wire.Job;
+import io.stallpoint.wire.JobTraits;
 import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.StorageUse;
 import io.stallpoint.wire.Task;
+import io.stallpoint.wire.Thrown;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.Vitals;
 import java.util.ArrayList;
@@ -18,6 +21,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * Evidence for a job that is too large or too rare to record: one source and one keyed vertex,
@@ -47,6 +51,43 @@ final class Sketch {
   long deleteMs = 60;
   String pool = "cluster-io";
   boolean parallel;
+  boolean ofSavepoint;
+  List<String> frames = List.of();
+  String operator = "ledger";
+  String process = "tm";
+  String mainClass = "";
+  String externalPath = "";
+  long uploadMs = 5000;
+  long jobManagerLiveBytes = -1;
+  Thrown error = Thrown.getDefaultInstance();
+
+  /** The TaskManager's settings, if they differ from the JobManager's. */
+  final Map<String, String> taskManagerConfig = new HashMap<>();
+
+  /** Traits of the second vertex. */
+  final Vertex.Builder ledger = Vertex.newBuilder();
+
+  boolean customPartitioner;
+
+  /** As an agent that sends traits would describe a plain job on S3. */
+  Sketch withTraits(UnaryOperator<JobTraits.Builder> change) {
+    job.setTraits(
+        change.apply(
+            JobTraits.newBuilder()
+                .setRetention("RETAIN_ON_CANCELLATION")
+                .setCheckpointDirectory("s3://bucket/checkpoints/job")
+                .setFileSystem("FlinkS3PrestoFileSystem")
+                .setInjectsEntropy(true)
+                .setInlineThresholdBytes(20 << 10)
+                .setStateSeen(true)
+                .setKeyedState(true)));
+    externalPath = "s3://bucket/checkpoints/job/chk-3";
+    return this;
+  }
+
+  Sketch withTraits() {
+    return withTraits(traits -> traits);
+  }
 
   Advice advise(String stall, String reason) {
     return Remedies.advise(situation(stall, reason));
@@ -58,7 +99,8 @@ final class Sketch {
     Map<Long, Map<String, Long>> charged = new HashMap<>();
     long files = parallelism * filesPerSubtask + 1;
     for (long id = 1; id <= 3; id++) {
-      coordinator.add(span(Stage.CHECKPOINT, id, 10_000 + stalledMs).build());
+      coordinator.add(
+          span(Stage.CHECKPOINT, id, 10_000 + stalledMs).setExternalPath(externalPath).build());
       coordinator.add(
           span(Stage.METADATA_WRITE, id, stalledMs)
               .setStorage(StorageUse.newBuilder().setBytesWritten(1L << 30))
@@ -80,7 +122,8 @@ final class Sketch {
               .setLargestFileBytes(fileBytes);
         }
         tasks.add(
-            span(Stage.UPLOAD, id, 5000)
+            span(Stage.UPLOAD, id, uploadMs)
+                .setBytes(use.getBytesWritten())
                 .setTask(
                     Task.newBuilder()
                         .setVertex(subtask < parallelism ? "b" : "a")
@@ -91,6 +134,9 @@ final class Sketch {
       tasks.add(
           span(Stage.ACK, id, 1).setBytes(reason.equals("ack-lost") ? 20 << 20 : 1000).build());
     }
+    if (!error.getType().isEmpty()) {
+      tasks.add(span(Stage.UPLOAD, 4, 1).setFailure(Failure.newBuilder().addCauses(error)).build());
+    }
     Job built =
         job.clone()
             .addVertices(
@@ -100,22 +146,34 @@ final class Sketch {
                     .addAllLocations(Collections.nCopies(parallelism, 1))
                     .setParallelism(parallelism))
             .addVertices(
-                Vertex.newBuilder()
+                ledger
+                    .clone()
                     .setId("b")
                     .setName("enrich -> ledger")
                     .addAllLocations(Collections.nCopies(parallelism, 1))
                     .setParallelism(parallelism)
-                    .addInputs(Input.newBuilder().setVertex("a").setPointwise(forward)))
+                    .addInputs(
+                        Input.newBuilder()
+                            .setVertex("a")
+                            .setPointwise(forward)
+                            .setCustomPartitioner(customPartitioner)))
             .build();
     return new Situation(
         stall,
         reason,
+        ofSavepoint,
         new Situation.Blame(
-            "tm",
-            "ledger",
-            reason.equals("user-code") ? "com.acme.Ledger.flush(Ledger.java:40)" : ""),
+            process,
+            operator,
+            frames.isEmpty() && reason.equals("user-code")
+                ? List.of("com.acme.Ledger.flush(Ledger.java:40)")
+                : frames),
         built,
-        run("jm", Role.JOBMANAGER, coordinator, heapBytes / 8),
+        run(
+            "jm",
+            Role.JOBMANAGER,
+            coordinator,
+            jobManagerLiveBytes < 0 ? heapBytes / 8 : jobManagerLiveBytes),
         List.of(run("tm", Role.TASKMANAGER, tasks, heapBytes / 4 * 3)),
         0,
         Math.max(170_000, 10_000 + stalledMs),
@@ -137,6 +195,7 @@ final class Sketch {
         Context.newBuilder()
             .setProcess(process)
             .setRole(role)
+            .setMainClass(mainClass)
             .setFlinkVersion(version)
             .setProcessors(8)
             .setMaxHeapBytes(heapBytes)
@@ -145,7 +204,8 @@ final class Sketch {
     return new AgentRun(
         1,
         context,
-        Map.copyOf(config),
+        Map.copyOf(
+            role == Role.TASKMANAGER && !taskManagerConfig.isEmpty() ? taskManagerConfig : config),
         0,
         true,
         4_000_000_000L,

@@ -181,6 +181,33 @@ class RecordedWorkloadTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "kafka-idle,    rebalance() or keyBy(), had a uid already",
+    "kafka-idle,    withIdleness,           windows drop",
+    "growing-state, StateTtlConfig,         cannot be restored",
+    "union-state,   with a new name,        makes the restore fail"
+  })
+  void saysHowAChangeCanCostState(String recording, String advice, String caution) {
+    assertThat(remedies(job(recording)))
+        .filteredOn(remedy -> remedy.summary().contains(advice))
+        .singleElement()
+        .matches(remedy -> remedy.tradeOff().contains(caution));
+  }
+
+  @Test
+  void promisesNoGainFromMoreCallersOfADatabase() {
+    Report.Job job =
+        runningIn(
+            "com.acme.",
+            "sun.nio.ch.Net.poll(Native Method)",
+            "org.postgresql.jdbc.PgStatement.execute(PgStatement.java:415)");
+
+    assertThat(job.throughput().limit().moreParallelism()).isEqualTo("unknown");
+    assertThat(remedies(job).get(0).summary()).contains("a lock that is held");
+    assertThat(remedies(job)).noneMatch(remedy -> remedy.summary().contains("more subtasks"));
+  }
+
+  @ParameterizedTest
   @MethodSource("io.stallpoint.collector.config.Catalogue#all")
   void everyKeyInThatAdviceExists(Catalogue catalogue) {
     Set<String> printed = new TreeSet<>();

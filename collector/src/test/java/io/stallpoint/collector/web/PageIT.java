@@ -195,7 +195,10 @@ class PageIT {
   void followsACollectorFromEmptyToGone() throws IOException {
     try (TestCollector fresh = TestCollector.start(folder.resolve("fresh"))) {
       browser.open(fresh.server().url() + "/");
-      assertThat(browser.text("main")).contains("No jobs", "collector=" + fresh.server().url());
+      assertThat(browser.text("main"))
+          .contains("No jobs", "env.java.opts.jobmanager: -javaagent", "env.java.opts.taskmanager")
+          .contains("collector=" + fresh.server().url())
+          .doesNotContain("env.java.opts.all");
 
       Replay.of("deletion").endingAt(System.currentTimeMillis()).addTo(fresh.store());
       browser.eventually(() -> assertThat(browser.text(".badge")).startsWith("deletion"));
