@@ -26,23 +26,55 @@ final class Secrets {
 
   private static final int MAX_KEPT_NAMES = 256;
 
+  /** With all of Flink's own list of sensitive keys. */
   private static final String SECRET_WORD =
       "passw(?:or)?d|passphrase|secret|token|credential|signature|jaas|auth-params"
+          + "|basic[._-]?auth|http[._-]?headers"
           + "|(?:access|account|api|private|encryption|service|sse)[._-]?key";
+
   private static final Pattern SECRET_NAME =
       Pattern.compile("(?i)(" + SECRET_WORD + "|[._](pwd|pass|sas)\\b)(?!.*provider$)");
 
+  private static final String KEY_END = "(?:" + SECRET_WORD + "|\\bpwd|[._](?:pwd|pass|sas)\\b)";
+  private static final String KEY = "(?:" + KEY_END + "|\\bsig)[\\w.-]{0,64}";
+  private static final String KEY_QUOTE = "(?:\\\\{0,15}['\"])?";
+
+  /** As in SQL, JSON, or JSON within JSON. A name may have been cut short before the last quote. */
+  private static final String QUOTED =
+      "'(?:[^'\\\\]|''|\\\\.?)*+'?|\"(?:[^\"\\\\]|\\\\.?)*+\"?"
+          + "|(?<quote>\\\\{1,15}['\"]).*?(?:(?<!\\\\)\\k<quote>|$)";
+
+  private static final String VALUE = "(?:" + QUOTED + "|[^\\s,;&<]+)";
+
+  private static final String NOT_MASKED = "(?!\\*{3}[)}\\]])";
+
   /** Each keeps its first group and masks the rest. */
   private static final Pattern[] SHAPES = {
-    Pattern.compile("(://)[^\\s/:@]{0,256}:(?!\\d{1,5}/)[^\\s@]{1,256}(?=@)"),
+    // A password may hold an "@", so the last one counts. Or the name was cut short before it.
+    Pattern.compile("(://)[^\\s/:\\[]{0,256}:(?!\\d{1,5}/)\\S{1,256}(?=@)"),
+    Pattern.compile("(://)[^\\s/:\\[@]{0,256}:(?!\\d{1,5}\\b)[^\\s@]{1,256}$"),
     Pattern.compile("(://)[^\\s/:@]{1,256}(?=@)"),
-    Pattern.compile("(://[^\\s?]{1,1024}\\?)[^\\s'\")]+"),
-    Pattern.compile("(?i)(\\b(?:Bearer|Basic) )(?=[a-z]*[^a-z\\s]|\\w{20})[\\w.~+/=-]{8,}"),
     Pattern.compile(
-        "(?i)((?:"
-            + SECRET_WORD
-            + "|\\bpwd|\\bsig)[\\w.-]{0,32}(?:['\"]? ?[=:] ?|>))"
-            + "(?:'[^']*'|\"[^\"]*\"|[^\\s,;&<]+)"),
+        "(?i)(jdbc:oracle:\\w{1,8}:)[^\\s/@]{1,256}/(?:\"[^\"]*\"|\\S{1,256}(?=@)|\\S+)"),
+    Pattern.compile("(://[^\\s?]{1,1024}\\?)[^\\s'\")]+"),
+    // Headers hold spaces and commas.
+    Pattern.compile(
+        "(?is)((?:http[._-]?headers[\\w.-]{0,64}|authorization)"
+            + (KEY_QUOTE + "\\s{0,8}(?:[=-]>|[=:])\\s{0,8})")
+            + ("(?:" + QUOTED + "|[^\\n)}\\]]+)")),
+    Pattern.compile("(?i)(\\b(?:Bearer|Basic) )(?=[a-z]*[^a-z\\s]|\\w{20})[\\w.~+/=-]{8,}"),
+    // Flink joins a chain's operators with arrows too, so there the key must end in the word.
+    Pattern.compile("(?is)(" + KEY_END + KEY_QUOTE + "\\s{0,8}->\\s{0,8})" + VALUE),
+    Pattern.compile(
+        "(?is)("
+            + KEY
+            + "(?:"
+            + KEY_QUOTE
+            + "\\s{0,8}(?:=>|[=:])\\s{0,8}|>))"
+            + NOT_MASKED
+            + VALUE),
+    Pattern.compile(
+        "(?is)((?<![\\w-])--?[\\w.-]{0,64}" + KEY_END + "[\\w.-]{0,64}\\s{1,8})" + VALUE),
     Pattern.compile("()\\b(?:AKIA|ASIA)[A-Z0-9]{16}\\b"),
     Pattern.compile("()\\beyJ[\\w-]{8,}\\.[\\w-]+\\.[\\w-]*"),
     // An AWS secret key: 40 characters of Base64 in both cases, unlike a hexadecimal id or a path.
