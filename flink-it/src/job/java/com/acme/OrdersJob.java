@@ -62,6 +62,9 @@ public final class OrdersJob {
     if (options.has("stuckHook")) {
       orders = append(orders, "audit", new Audit(options));
     }
+    if (options.has("stuckGauge")) {
+      orders = append(orders, "backlog", new Backlog(options));
+    }
     if (options.has("connectMs")) {
       orders = orders.transform("billing", orders.getType(), new Billing(options));
     }

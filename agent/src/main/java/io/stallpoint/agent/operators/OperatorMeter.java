@@ -15,12 +15,14 @@ import org.jspecify.annotations.Nullable;
 /** Finds each running task's operators, and has them read. Used by one thread at a time. */
 final class OperatorMeter implements HookGroup {
   private final Tallies tallies;
+  private final Gauges gauges;
 
   /** Set by a hook, since only a hook's call shows that the group fits this Flink. */
   private volatile @Nullable Fields fields;
 
-  OperatorMeter(Tallies tallies) {
+  OperatorMeter(Tallies tallies, Gauges gauges) {
     this.tallies = tallies;
+    this.gauges = gauges;
   }
 
   @Override
@@ -30,7 +32,7 @@ final class OperatorMeter implements HookGroup {
 
   @Override
   public void declare(Hooks hooks) {
-    Fields declared = new Fields(hooks);
+    Fields declared = new Fields(hooks, gauges);
     for (String recurring :
         Arrays.asList("submitTask", "heartbeatFromJobManager", "confirmCheckpoint")) {
       hooks
@@ -68,13 +70,13 @@ final class OperatorMeter implements HookGroup {
     final Member<Object> chain;
     final Metrics metrics;
 
-    Fields(Hooks hooks) {
+    Fields(Hooks hooks, Gauges gauges) {
       invokable =
           hooks.field("org.apache.flink.runtime.taskmanager.Task", "invokable", Object.class);
       chain =
           hooks.field(
               "org.apache.flink.streaming.runtime.tasks.StreamTask", "operatorChain", Object.class);
-      metrics = new Metrics(hooks);
+      metrics = new Metrics(hooks, gauges);
     }
   }
 }

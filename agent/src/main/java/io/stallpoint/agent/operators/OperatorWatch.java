@@ -17,17 +17,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The package's hook groups, and the pace of readings. A connector's gauge is foreign code that may
- * block, so each reading has a thread to itself, and none starts until the one before has ended.
+ * The package's hook groups, and the pace of readings. A connector's gauge may be slow, so each
+ * reading has a thread to itself, and none starts until the one before has ended.
  */
 public final class OperatorWatch implements FactSource {
   private static final long WAIT_MS = 50;
+  private static final long GAUGE_PATIENCE_MS = 2_000;
 
   private final Supplier<Collection<WatchedTask>> tasks;
   private final Health health;
   private final Tallies tallies = new Tallies();
   private final Pace pace = new Pace();
-  private final OperatorMeter meter = new OperatorMeter(tallies);
+  private final Gauges gauges = new Gauges(GAUGE_PATIENCE_MS);
+  private final OperatorMeter meter = new OperatorMeter(tallies, gauges);
   private final AtomicReference<@Nullable Reading> taken = new AtomicReference<>();
   private @Nullable Thread reader;
 
@@ -47,6 +49,7 @@ public final class OperatorWatch implements FactSource {
     if (tallies.follow(running, WatchedTask::thread, nowUs)) {
       pace.tasksChanged(nowUs);
     }
+    gauges.release(id -> running.stream().anyMatch(task -> task.thread().getId() == id));
     Thread earlier = reader;
     if (!running.isEmpty() && pace.isDue(nowUs) && (earlier == null || !earlier.isAlive())) {
       pace.began(nowUs);
@@ -75,6 +78,8 @@ public final class OperatorWatch implements FactSource {
       taken.set(meter.read(running, health));
     } catch (Throwable e) {
       health.countHookError(e);
+    } finally {
+      gauges.endReading();
     }
   }
 }

@@ -46,7 +46,7 @@ final class ReadingBuilder {
     for (int position = 0; position < members.size(); position++) {
       StreamOperator<?> operator = members.get(position);
       SubtaskReading.Builder figures =
-          read(operator, tally.snapshots.get(operator.getOperatorID()));
+          read(task, operator, tally.snapshots.get(operator.getOperatorID()));
       if (files != null && operator == sink) {
         figures.setSink(files);
       }
@@ -71,11 +71,12 @@ final class ReadingBuilder {
     return reading.build();
   }
 
-  private SubtaskReading.Builder read(StreamOperator<?> operator, @Nullable Snapshot snapshot) {
+  private SubtaskReading.Builder read(
+      WatchedTask task, StreamOperator<?> operator, @Nullable Snapshot snapshot) {
     SubtaskReading.Builder figures = SubtaskReading.newBuilder();
     OperatorMetricGroup group = operator.getMetricGroup();
     SourceFigures.Builder source = SourceFigures.newBuilder();
-    metrics.read(group, "pendingRecords", source::setPendingRecords);
+    metrics.read(task, group, "pendingRecords", source::setPendingRecords);
     if (snapshot != null && snapshot.splits != null) {
       source.setSplits(snapshot.splits);
     }
@@ -88,9 +89,9 @@ final class ReadingBuilder {
       figures.setState(snapshot.figures.toBuilder().setAgeMs(ageMs));
     }
     RocksDbFigures.Builder rocksDb = RocksDbFigures.newBuilder();
-    metrics.read(group, "rocksdb.stall_micros", rocksDb::setStallUs);
-    metrics.read(group, "rocksdb.block_cache_hit", rocksDb::setCacheHits);
-    metrics.read(group, "rocksdb.block_cache_miss", rocksDb::setCacheMisses);
+    metrics.read(task, group, "rocksdb.stall_micros", rocksDb::setStallUs);
+    metrics.read(task, group, "rocksdb.block_cache_hit", rocksDb::setCacheHits);
+    metrics.read(task, group, "rocksdb.block_cache_miss", rocksDb::setCacheMisses);
     if (rocksDb.hasStallUs() || rocksDb.hasCacheMisses()) {
       figures.setRocksDb(rocksDb);
     }

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One live cluster, with everything at once that an agent could harm it with. */
+/** Live clusters, with everything that an agent could harm them with. */
 @Tag("catalogue")
 class HazardsIT {
   private static final Path NEIGHBOURS = Project.TARGET.resolve("neighbours");
@@ -81,6 +81,45 @@ class HazardsIT {
       collector.stop(0);
     }
     assertTheAgentsSawItAll();
+  }
+
+  @Test
+  void aGaugeThatBlocksForEverStopsNoReadingsAndKeepsNoTasks() throws Exception {
+    Scenario stuck =
+        scenario("stuck-gauge", "A gauge never answers")
+            .cluster(Setup.flink().jvmOption("-XX:SoftRefLRUPolicyMSPerMB=0"))
+            .job(Job.orders().parallelism(3).with("stuckGauge", "waits"));
+    try (Run run = Run.start(stuck)) {
+      awaitReadingsThenCancel(run, run.jobId());
+      await("the end of the job's class loader")
+          .atMost(Duration.ofSeconds(40))
+          .pollInterval(Duration.ofSeconds(1))
+          .until(() -> jobLoadersIn(run, "tm-1"), List::isEmpty);
+
+      // This one cannot be ended. Its thread keeps the gauge's class, and must keep no more.
+      Job deaf = Job.named("invoices").parallelism(3).with("stuckGauge", "deaf");
+      awaitReadingsThenCancel(run, run.cluster().submit(deaf));
+      await("the end of the job's tasks")
+          .atMost(Duration.ofSeconds(40))
+          .pollInterval(Duration.ofSeconds(1))
+          .until(() -> liveIn(run, "tm-1", ".taskmanager.Task"), List::isEmpty);
+    }
+  }
+
+  private static void awaitReadingsThenCancel(Run run, String jobId) throws Exception {
+    Spooled spool = new Spooled(Project.TARGET.resolve("runs/stuck-gauge/spool"));
+    await("a reading of the fourth checkpoint's state")
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                spool.batches().stream()
+                    .flatMap(batch -> batch.getReading().getOperatorsList().stream())
+                    .filter(operator -> operator.getJob().equals(jobId))
+                    .anyMatch(operator -> operator.getSubtasks(0).getState().getCheckpoint() >= 4));
+    assertThat(jcmd(run, "tm-1", "Thread.print")).containsOnlyOnce("at com.acme.Backlog.");
+    assertThat(liveIn(run, "tm-1", ".taskmanager.Task")).isNotEmpty();
+    assertNoneFailed(run, jobId);
+    run.flink().cancel(jobId);
   }
 
   private Setup hazards(String collector) throws IOException {
@@ -132,13 +171,21 @@ class HazardsIT {
     assertThat(run.flink().checkpoints(jobId)).noneMatch(it -> it.status().equals("FAILED"));
   }
 
-  /** A histogram of live objects, for which the JVM first collects its garbage. */
   private static List<String> jobLoadersIn(Run run, String process) throws Exception {
+    return liveIn(run, process, ".ChildFirstClassLoader");
+  }
+
+  /** From a histogram of live objects, for which the JVM first collects its garbage. */
+  private static List<String> liveIn(Run run, String process, String classSuffix) throws Exception {
+    String histogram = jcmd(run, process, "GC.class_histogram");
+    assertThat(histogram).contains("io.stallpoint.agent.Core");
+    return histogram.lines().filter(line -> line.endsWith(classSuffix)).toList();
+  }
+
+  private static String jcmd(Run run, String process, String command) throws Exception {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
     String pid = Long.toString(run.cluster().process(process).pid());
-    String histogram = Program.run(new ProcessBuilder(jcmd, pid, "GC.class_histogram")).out();
-    assertThat(histogram).contains("io.stallpoint.agent.Core");
-    return histogram.lines().filter(line -> line.endsWith(".ChildFirstClassLoader")).toList();
+    return Program.run(new ProcessBuilder(jcmd, pid, command)).out();
   }
 
   private Path jarOf(String attribute, Class<?> main, String... libraries) throws IOException {
