@@ -1,5 +1,7 @@
 package com.acme;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Collections;
 import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.api.common.state.ListState;
@@ -45,7 +47,7 @@ final class Ledger extends Step implements CheckpointListener {
       flush();
       balance();
       if (options.has("refusal")) {
-        throw new IllegalStateException(options.text("refusal"));
+        throw new UncheckedIOException(new IOException(options.text("refusal")));
       }
     }
   }

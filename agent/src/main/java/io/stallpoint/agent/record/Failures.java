@@ -15,6 +15,8 @@ final class Failures {
   private static final int MAX_FRAMES = 32;
 
   /** Flink's stand-in for a remote exception, whose message starts with the original's class. */
+  private static final String STAND_IN = "org.apache.flink.util.SerializedThrowable";
+
   private static final Pattern STAND_IN_MESSAGE =
       Pattern.compile("([\\w.$]+\\.[\\w$]+)(?:: (.*))?", Pattern.DOTALL);
 
@@ -28,7 +30,8 @@ final class Failures {
       String type = t.getClass().getName();
       String message = Objects.toString(t.getMessage(), "");
       Matcher original = STAND_IN_MESSAGE.matcher(message);
-      if (type.endsWith(".SerializedThrowable") && original.matches()) {
+      // A stand-in for a stand-in has both names.
+      while (type.equals(STAND_IN) && original.reset(message).matches()) {
         type = original.group(1);
         message = Objects.toString(original.group(2), "");
       }

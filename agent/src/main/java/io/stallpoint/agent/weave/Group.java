@@ -4,6 +4,7 @@ import io.stallpoint.agent.hook.Hook;
 import io.stallpoint.agent.hook.HookGroup;
 import io.stallpoint.agent.hook.Hooks;
 import io.stallpoint.agent.hook.Member;
+import io.stallpoint.agent.record.Frames;
 import io.stallpoint.wire.HookStatus;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,7 +54,7 @@ final class Group {
     try {
       group.declare(declared);
     } catch (RuntimeException | LinkageError e) {
-      turnOff(e.toString());
+      turnOff(describe(e));
       return;
     }
     for (Hook hook : declared.hooks()) {
@@ -79,6 +80,13 @@ final class Group {
   /** Hooks that were woven before the group was turned off must not run. */
   boolean isOff() {
     return off;
+  }
+
+  /** For a reason, which is sent. A linkage error only names code. Others can say anything. */
+  static String describe(Throwable error) {
+    return error instanceof LinkageError
+        ? error.toString()
+        : error.getClass().getName() + " at " + Frames.format(error.getStackTrace(), 3);
   }
 
   void turnOff(String reason) {

@@ -166,7 +166,7 @@ public final class Transformer implements ClassFileTransformer {
   private void giveUpOn(String name, Throwable cause) {
     for (Site site : sites) {
       if (site.type.matches(name)) {
-        site.group.turnOff("cannot weave " + TypeName.simple(name) + ": " + cause);
+        site.group.turnOff("cannot weave " + TypeName.simple(name) + ": " + Group.describe(cause));
       }
     }
   }

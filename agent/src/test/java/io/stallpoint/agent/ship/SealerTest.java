@@ -8,10 +8,12 @@ import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
+import io.stallpoint.wire.Failure;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Pause;
 import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Thrown;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -144,6 +146,16 @@ class SealerTest {
     assertThat(informed.getContext().getConfigurationMap()).containsEntry("state.note", "a");
     assertThat(List.of(informed, at(3)))
         .allMatch(batch -> batch.getJobs(0).getName().equals("saw ***"));
+  }
+
+  @Test
+  void aMessageThatMayHoldARecordStaysInTheProcess() throws IOException {
+    identity.becomeJobManager();
+    Thrown.Builder thrown = Thrown.newBuilder().setType("java.io.IOException");
+    Failure.Builder failure = Failure.newBuilder().addCauses(thrown.setMessage("ann@example.org"));
+    sources.add((batch, repeat) -> batch.addSpans(Span.newBuilder().setFailure(failure)));
+    assertThat(at(1).getSpans(0).getFailure().getCausesList())
+        .containsExactly(thrown.clearMessage().setMessageWithheld(true).build());
   }
 
   private Batch at(long second) throws IOException {

@@ -169,6 +169,19 @@ class HookCheckTest {
     assertThat(linkage.problemsOf(group)).containsExactly(problem);
   }
 
+  @Test
+  void anErrorThatTurnsAGroupOffIsToldWithoutItsMessage() {
+    Consumer<Hooks> broken =
+        hooks -> {
+          throw new IllegalStateException("ann@example.org");
+        };
+    try (Rig rig = new Rig(broken)) {
+      assertThat(rig.status().getDetail())
+          .contains("IllegalStateException", "HookCheckTest.java")
+          .doesNotContain("ann@");
+    }
+  }
+
   private static String linkageOn(WeavingLoader flink) throws ReflectiveOperationException {
     Class<?> group =
         flink

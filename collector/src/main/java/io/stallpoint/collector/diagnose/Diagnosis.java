@@ -110,10 +110,13 @@ public record Diagnosis(
   public static String failureOf(Checkpoint checkpoint) {
     Charge main = checkpoint.mainCharge();
     Step cause = main.waitedFor() == Wait.FAILURE ? main.origin().step() : null;
-    Failure failure =
-        (cause != null && cause.span().hasFailure() ? cause : checkpoint.step())
-            .span()
-            .getFailure();
-    return checkpoint.step().isOpen() ? "its JobManager was lost" : Errors.oneLine(failure);
+    if (checkpoint.step().isOpen()) {
+      return "its JobManager was lost";
+    }
+    Step told = cause != null && cause.span().hasFailure() ? cause : checkpoint.step();
+    Failure failure = told.span().getFailure();
+    boolean withheld = Errors.root(failure).getMessageWithheld();
+    return Errors.oneLine(failure)
+        + (withheld ? " (see the log of " + told.witness().process() + ")" : "");
   }
 }

@@ -8,13 +8,16 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an exception and its causes. */
+/**
+ * Reads an exception and its causes. Of a message, agents send only the wording that {@link
+ * io.stallpoint.wire.messages.Messages} knows, so all that a rule looks for must be listed there.
+ */
 final class Errors {
   private static final Pattern LOST_PROCESS =
       Pattern.compile(
-          "Heartbeat of TaskManager|is no longer reachable|TaskExecutor is shutting down|Disconnect TaskExecutor"
-              + "|RemoteTransportException|RecipientUnreachableException|slot \\S+ (has been|was) removed"
-              + "|(Container|Pod|Worker) .*(exited|terminated|completed|killed)|TaskManager .*has no more allocated slots");
+          "[Hh]eartbeat of TaskManager|is no longer reachable|TaskExecutor is shutting down"
+              + "|RemoteTransportException|RecipientUnreachableException"
+              + "|(Container|Pod|Worker) .*(exited|terminated|completed|killed)");
   private static final Pattern DISK_MESSAGE =
       Pattern.compile(
           "No space left on device|Disk quota exceeded|Read-only file system|DiskErrorException|RocksDBException.*(IO error|While )");
@@ -25,12 +28,16 @@ final class Errors {
       Pattern.compile(
           "^(sun\\.nio\\.fs\\.|java\\.io\\.(File|UnixFileSystem|RandomAccessFile)|org\\.apache\\.flink\\.core\\.fs\\.local\\.)");
 
+  private static final Pattern SUPERVISOR_FRAME =
+      Pattern.compile(
+          "org\\.apache\\.flink\\.runtime\\.(taskexecutor\\.TaskExecutor|jobmaster|resourcemanager|scheduler|executiongraph)");
+
   private Errors() {}
 
   /** Null if the exception fits none of the reasons. */
   static @Nullable Reason classify(Failure failure) {
     List<Thrown> causes = failure.getCausesList();
-    if (causes.isEmpty()) {
+    if (causes.isEmpty() || Interruption.behind(failure) != null) {
       return null;
     }
     if (causes.stream().anyMatch(cause -> cause.getType().endsWith("OutOfMemoryError"))) {
@@ -59,6 +66,15 @@ final class Errors {
       return Reason.STORAGE_ERROR;
     }
     return Code.userFrame(frames) != null && thrower != Code.CONNECTOR ? Reason.USER_CODE : null;
+  }
+
+  /** It was made by the parts of Flink that deploy and watch tasks, and by no task. */
+  static boolean isFromOutside(Failure failure) {
+    Thrown root = root(failure);
+    // Flink leaves the frames out of its complaint about missing slots.
+    return root.getFramesCount() == 0
+        ? root.getType().endsWith(".NoResourceAvailableException")
+        : SUPERVISOR_FRAME.matcher(root.getFrames(0)).lookingAt();
   }
 
   private static boolean mentions(List<Thrown> causes, Pattern pattern) {

@@ -10,9 +10,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason null if the evidence does not single one out
  * @param sentences for the reader, with the arithmetic
+ * @param withheld where to read the error behind it, if its message was not sent whole
  */
 public record Explanation(
-    @Nullable Reason reason, @Nullable Culprit culprit, List<String> sentences) {
+    @Nullable Reason reason,
+    @Nullable Culprit culprit,
+    List<String> sentences,
+    @Nullable LogEntry withheld) {
+
+  public Explanation(@Nullable Reason reason, @Nullable Culprit culprit, List<String> sentences) {
+    this(reason, culprit, sentences, null);
+  }
 
   static Explanation of(@Nullable Reason reason, @Nullable Culprit culprit, String... sentences) {
     return new Explanation(
@@ -21,6 +29,15 @@ public record Explanation(
 
   Explanation and(@Nullable Reason revised, String sentence) {
     return new Explanation(
-        revised, culprit, Stream.concat(sentences.stream(), Stream.of(sentence)).toList());
+        revised,
+        culprit,
+        Stream.concat(sentences.stream(), Stream.of(sentence)).toList(),
+        withheld);
+  }
+
+  Explanation pointingTo(@Nullable LogEntry entry) {
+    return entry == null
+        ? this
+        : new Explanation(reason, culprit, sentences, entry).and(reason, entry.sentence());
   }
 }

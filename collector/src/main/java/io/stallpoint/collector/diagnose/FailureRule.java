@@ -7,6 +7,7 @@ import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Subtask;
 import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.wire.Failure;
+import io.stallpoint.wire.Stage;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -28,19 +29,51 @@ final class FailureRule {
     Origin origin = main.charges().get(0).origin();
     Step reported = origin.step();
     long atUs = reported == null ? main.window().startUs() : reported.endUs();
-    Step witnessed = ownAccount(main.facts(), origin, atUs);
     Failure failure = failureOf(origin);
+    Interruption interruption = Interruption.behind(failure);
     Reason reason = Errors.classify(failure);
+    boolean fromOutside =
+        reported != null && reported.is(Stage.TASK_FAILURE) && Errors.isFromOutside(failure);
+    if (interruption != null || (reason == null && fromOutside)) {
+      // What the task threw when it was stopped is only an effect.
+      return interrupted(main, origin, interruption).pointingTo(LogEntry.of(reported));
+    }
+    Step witnessed = ownAccount(main.facts(), origin, atUs);
+    Step told = reported;
     if (witnessed != null
         && (reason == null
             || Errors.classify(witnessed.span().getFailure()) == Reason.OUT_OF_MEMORY)) {
+      told = witnessed;
       failure = witnessed.span().getFailure();
       reason = Errors.classify(failure);
     }
-    String error = "The first error: " + Errors.oneLine(failure);
-    if (reason == Reason.PROCESS_LOST) {
-      return lostProcess(main, origin, atUs, failure, error);
-    }
+    Explanation explanation =
+        reason == Reason.PROCESS_LOST
+            ? lostProcess(main, origin, atUs, failure)
+            : thrown(main, origin, witnessed, failure, reason);
+    return explanation.pointingTo(LogEntry.of(told));
+  }
+
+  private static Explanation interrupted(
+      Case main, Origin origin, @Nullable Interruption interruption) {
+    Step reported = origin.step();
+    return Explanation.of(
+        null,
+        interruption == Interruption.LEADERSHIP_LOST && reported != null
+            ? Culprit.process(main.facts(), reported.witness().process())
+            : null,
+        interruption == null
+            ? "Flink itself failed the job's tasks, with an error that is none of theirs."
+            : interruption.sentence(),
+        firstError(failureOf(origin)));
+  }
+
+  private static Explanation thrown(
+      Case main,
+      Origin origin,
+      @Nullable Step witnessed,
+      Failure failure,
+      @Nullable Reason reason) {
     Subtask subtask = origin.subtask();
     String operator =
         witnessed == null
@@ -58,11 +91,21 @@ final class FailureRule {
     return Explanation.of(
         reason,
         culprit,
-        headline(reason) + culprit.who() + (userFrame == null ? "." : ", at " + userFrame + "."),
-        error);
+        headline(failure, reason)
+            + culprit.who()
+            + (userFrame == null ? "." : ", at " + userFrame + "."),
+        firstError(failure));
   }
 
-  private static String headline(@Nullable Reason reason) {
+  private static String firstError(Failure failure) {
+    String line = Errors.oneLine(failure);
+    return "The first error: " + line + (line.endsWith(".") || line.endsWith("…") ? "" : ".");
+  }
+
+  private static String headline(Failure failure, @Nullable Reason reason) {
+    if (failure.getCausesCount() == 0) {
+      return "Checkpoints fail, with no exception, in ";
+    }
     if (reason == Reason.OUT_OF_MEMORY) {
       return "Memory ran out in ";
     }
@@ -74,8 +117,8 @@ final class FailureRule {
         : "An exception was thrown in ";
   }
 
-  private static Explanation lostProcess(
-      Case main, Origin origin, long atUs, Failure failure, String error) {
+  private static Explanation lostProcess(Case main, Origin origin, long atUs, Failure failure) {
+    String error = firstError(failure);
     // The task that reports a broken connection is often on the TaskManager that survived.
     Witness silent =
         main.facts().cluster().witnesses().stream()

@@ -1,8 +1,10 @@
 package io.stallpoint.collector.web;
 
+import io.stallpoint.collector.diagnose.LogEntry;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.Interval;
+import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.wire.Failure;
 import io.stallpoint.wire.Thrown;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One checkpoint. It may be older than the 100 that the report lists.
  *
- * @param failure Flink's reason, then the exceptions, outermost first
+ * @param failure Flink's reason, then the exceptions, outermost first, and where to read what was
+ *     withheld
  */
 record CheckpointView(
     JobName job,
@@ -56,7 +59,7 @@ record CheckpointView(
         checkpoint.late().lengthUs() / 1000,
         checkpoint.lengthUs() / 1000,
         ledgerMs,
-        failure(checkpoint.step().span().getFailure()),
+        failure(checkpoint.step()),
         neighbour(all, position - 1),
         neighbour(all, position + 1),
         new Lanes(timeline, checkpoint).waterfall(),
@@ -70,13 +73,18 @@ record CheckpointView(
         : new Neighbour(all.get(position).id(), all.get(position).startUs() / 1000);
   }
 
-  private static List<String> failure(Failure failure) {
+  private static List<String> failure(Step step) {
+    Failure failure = step.span().getFailure();
     List<String> lines = new ArrayList<>();
     if (!failure.getReason().isEmpty()) {
       lines.add(failure.getReason());
     }
     for (Thrown cause : failure.getCausesList()) {
       lines.add(cause.getType() + (cause.getMessage().isEmpty() ? "" : ": " + cause.getMessage()));
+    }
+    LogEntry withheld = LogEntry.of(step);
+    if (withheld != null) {
+      lines.add(withheld.sentence());
     }
     return lines;
   }

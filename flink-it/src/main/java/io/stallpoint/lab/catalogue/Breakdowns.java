@@ -69,6 +69,20 @@ final class Breakdowns {
                 stall("failure", "process-lost")
                     .culprit(process("tm-2"))
                     .mention("last heard from")),
+        scenario(
+                "lost-leadership",
+                "ZooKeeper is silent for 7 s, and the JobManager loses its leadership")
+            .cluster(
+                flink().zooKeeper().set("high-availability.zookeeper.client.session-timeout", 4000))
+            .after(
+                2,
+                run -> {
+                  run.cluster().zooKeeperLink().delayRepliesMs(7000);
+                  Thread.sleep(7000);
+                  run.cluster().zooKeeperLink().delayRepliesMs(0);
+                })
+            .patienceSeconds(25)
+            .expect(stall("failure").culprit(process(JOB_MANAGER)).mention("leadership")),
         scenario("store-load", "A new JobManager loads six retained checkpoints, at 4 s each")
             .cluster(
                 flink()
