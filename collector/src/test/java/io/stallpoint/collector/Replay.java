@@ -1,10 +1,13 @@
 package io.stallpoint.collector;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.stallpoint.collector.store.SpoolImport;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.wire.Acks;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
+import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Location;
 import io.stallpoint.wire.Vertex;
@@ -18,8 +21,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -65,6 +71,52 @@ public record Replay(List<Batch> batches, long endAtMs) {
             batch.setContext(batch.getContext().toBuilder().setCluster(name));
           }
         });
+  }
+
+  /** As one of many clusters whose agents all give this name. */
+  public Replay inCluster(String name, int number) {
+    return inCluster(name).edited(batch -> batch.setIncarnation(batch.getIncarnation() + number));
+  }
+
+  /** Wherever the recording's job is named. Ids have one length, so the bytes can be swapped. */
+  public Replay withJobId(String id) {
+    String recorded =
+        batches.stream().flatMap(b -> b.getJobsList().stream()).findFirst().orElseThrow().getId();
+    return respelt(recorded, id);
+  }
+
+  /** The two texts have the same length. */
+  public Replay respelt(String text, String replacement) {
+    return edited(
+        batch -> {
+          String bytes = new String(batch.build().toByteArray(), ISO_8859_1);
+          try {
+            batch.clear().mergeFrom(bytes.replace(text, replacement).getBytes(ISO_8859_1));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  public Replay withContexts(Consumer<Context.Builder> edit) {
+    return edited(
+        batch -> {
+          if (batch.hasContext()) {
+            Context.Builder context = batch.getContext().toBuilder();
+            edit.accept(context);
+            batch.setContext(context);
+          }
+        });
+  }
+
+  public Replay only(Predicate<Context> agent) {
+    Set<Long> kept =
+        batches.stream()
+            .filter(batch -> batch.hasContext() && agent.test(batch.getContext()))
+            .map(Batch::getIncarnation)
+            .collect(Collectors.toSet());
+    return new Replay(
+        batches.stream().filter(batch -> kept.contains(batch.getIncarnation())).toList(), endAtMs);
   }
 
   public Replay withJobName(String name) {
@@ -144,7 +196,7 @@ public record Replay(List<Batch> batches, long endAtMs) {
     return wide;
   }
 
-  private Replay edited(Consumer<Batch.Builder> edit) {
+  public Replay edited(Consumer<Batch.Builder> edit) {
     List<Batch> edited = new ArrayList<>();
     for (Batch batch : batches) {
       Batch.Builder builder = batch.toBuilder();

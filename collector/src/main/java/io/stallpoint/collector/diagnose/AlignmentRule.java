@@ -32,8 +32,7 @@ final class AlignmentRule {
             .toList();
     return Explanation.of(
         Reason.NETWORK,
-        Culprit.process(waits.facts(), origin.process())
-            .at(Blame.operator(waits.graph(), origin), null),
+        Culprit.process(waits, origin.process()).at(Blame.operator(waits.graph(), origin), null),
         "Barriers are under way for up to "
             + Units.durationUs(waits.longest().lengthUs())
             + " between "

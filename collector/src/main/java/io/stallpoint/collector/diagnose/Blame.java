@@ -46,7 +46,7 @@ record Blame(Culprit culprit, Origin origin, String spread) {
     Origin origin = ofSubtask.longest().origin();
     Subtask subtask = origin.subtask();
     String operator = operator(whole.graph(), origin);
-    Culprit culprit = Culprit.process(whole.facts(), origin.process()).in(stackOf(ofSubtask));
+    Culprit culprit = Culprit.process(ofSubtask, origin.process()).in(stackOf(ofSubtask));
     if (subtask == null) {
       return new Blame(culprit.at(operator.isEmpty() ? null : operator, null), origin, "");
     }
@@ -55,7 +55,8 @@ record Blame(Culprit culprit, Origin origin, String spread) {
     Function<Subtask, String> process =
         task -> whole.facts().processOf(task, whole.window().endUs());
     Function<Subtask, String> host =
-        process.andThen(name -> Objects.toString(whole.facts().hostOf(name), ""));
+        process.andThen(
+            name -> Objects.toString(whole.facts().hostOf(name, whole.window().endUs()), ""));
     for (Function<Subtask, String> place : List.of(process, host)) {
       if (isConfined(slow, siblings, place)) {
         String spread =

@@ -33,7 +33,7 @@ final class BlindSpots {
     List<String> warnings = new ArrayList<>();
     LOSSES.forEach(
         (group, loss) ->
-            facts.cluster().witnesses().stream()
+            facts.witnesses().stream()
                 .filter(witness -> witness.isJobManager() == group.startsWith("jm-"))
                 .filter(witness -> witness == facts.witness(witness.process()))
                 .filter(witness -> witness.lacks(group))

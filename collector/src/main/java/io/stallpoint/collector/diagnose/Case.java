@@ -7,6 +7,7 @@ import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timed;
 import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a rule is asked to explain: some charges of a timeline, within a window. There is at least
@@ -48,6 +50,15 @@ record Case(Timeline timeline, Interval window, List<Charge> charges) {
 
   Charge longest() {
     return Collections.max(charges, Comparator.comparingLong(Charge::lengthUs));
+  }
+
+  /** The process that had this name during the longest wait. */
+  @Nullable Witness witness(String process) {
+    Charge longest = longest();
+    Step step = longest.origin().step();
+    return step != null && step.witness().process().equals(process)
+        ? step.witness()
+        : facts().witness(process, longest.startUs());
   }
 
   /** The steps that were waited for. */

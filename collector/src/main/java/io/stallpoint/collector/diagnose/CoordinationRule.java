@@ -95,7 +95,7 @@ final class CoordinationRule {
                 + " with together ";
     return Explanation.of(
         Reason.METADATA_SIZE,
-        Culprit.process(main.facts(), main.longest().origin().process()),
+        Culprit.process(main, main.longest().origin().process()),
         what
             + Units.bytes(span.getBytes())
             + " of state handles and inlined state delays a checkpoint by "
@@ -109,7 +109,7 @@ final class CoordinationRule {
     Subtask subtask = origin.subtask();
     Step ack = origin.step();
     Culprit culprit =
-        Culprit.process(main.facts(), origin.process())
+        Culprit.process(main, origin.process())
             .at(Blame.operator(main.graph(), origin), subtask == null ? null : subtask.index());
     long bytes = ack == null ? 0 : ack.span().getBytes();
     long frameBytes = RpcFrame.limitBytes(main.facts(), origin.process());

@@ -1,6 +1,6 @@
 package io.stallpoint.collector.diagnose;
 
-import io.stallpoint.collector.timeline.JobFacts;
+import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.collector.words.Units;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +17,21 @@ public record Culprit(
     @Nullable Integer subtask,
     @Nullable DominantStack stack) {
 
-  static Culprit process(JobFacts facts, String process) {
-    return new Culprit(process, facts.hostOf(process), null, null, null, null);
+  static Culprit process(Case charged, String process) {
+    Witness witness = charged.witness(process);
+    return witness != null
+        ? process(witness)
+        : new Culprit(
+            process,
+            charged.facts().hostOf(process, charged.window().endUs()),
+            null,
+            null,
+            null,
+            null);
+  }
+
+  static Culprit process(Witness witness) {
+    return new Culprit(witness.process(), witness.context().getHost(), null, null, null, null);
   }
 
   Culprit at(@Nullable String operatorName, @Nullable Integer index) {

@@ -27,7 +27,7 @@ final class DeletionRule {
   }
 
   private static Explanation closedGate(Case held) {
-    Culprit jobManager = Culprit.process(held.facts(), held.longest().origin().process());
+    Culprit jobManager = Culprit.process(held, held.longest().origin().process());
     int allowed = held.timeline().job().getMaxConcurrent();
     String gate =
         "Flink starts no checkpoint while "
@@ -119,7 +119,7 @@ final class DeletionRule {
     String whose = otherJob == null ? "Deletes" : "The deletes of another job, '" + otherJob + "',";
     return Explanation.of(
         throttled ? Reason.THROTTLED : Reason.POOL_SATURATED,
-        Culprit.process(facts, heaviest.get(0).witness().process()).ofJob(otherJob),
+        Culprit.process(heaviest.get(0).witness()).ofJob(otherJob),
         whose
             + " fill the JobManager's pool '"
             + heaviest.get(0).span().getCleanup().getPool()

@@ -60,7 +60,7 @@ final class FailureRule {
     return Explanation.of(
         null,
         interruption == Interruption.LEADERSHIP_LOST && reported != null
-            ? Culprit.process(main.facts(), reported.witness().process())
+            ? Culprit.process(main, reported.witness().process())
             : null,
         interruption == null
             ? "Flink itself failed the job's tasks, with an error that is none of theirs."
@@ -84,7 +84,7 @@ final class FailureRule {
     }
     List<String> frames = Errors.root(failure).getFramesList();
     Culprit culprit =
-        Culprit.process(main.facts(), origin.process())
+        Culprit.process(main, origin.process())
             .at(operator.isEmpty() ? null : operator, subtask == null ? null : subtask.index())
             .in(frames.isEmpty() ? null : new DominantStack(frames, "", null, 1, 0));
     String userFrame = Code.userFrame(frames);
@@ -121,7 +121,8 @@ final class FailureRule {
     String error = firstError(failure);
     // The task that reports a broken connection is often on the TaskManager that survived.
     Witness silent =
-        main.facts().cluster().witnesses().stream()
+        main.facts().witnesses().stream()
+            .filter(main.facts()::ranUntilLastHeard)
             .filter(
                 witness ->
                     !witness.isJobManager()
@@ -147,12 +148,15 @@ final class FailureRule {
         silent != null && (secondHand || origin.subtask() == null)
             ? silent.process()
             : origin.process();
-    Witness lost = main.facts().witness(process);
+    Witness lost =
+        silent != null && silent.process().equals(process)
+            ? silent
+            : main.facts().witness(process, atUs);
     Resources resources = lost == null ? null : Resources.of(lost.run());
     String figures = resources == null ? "" : resources.lastFigures();
     return Explanation.of(
         Reason.PROCESS_LOST,
-        Culprit.process(main.facts(), process),
+        lost == null ? Culprit.process(main, process) : Culprit.process(lost),
         "The TaskManager " + process + " was lost, and its tasks with it.",
         figures,
         error);

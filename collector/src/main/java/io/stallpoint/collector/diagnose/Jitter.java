@@ -149,7 +149,7 @@ public record Jitter(String summary, long medianMs, int compared, int slowCount,
     Subtask subtask = origin.subtask();
     String operator = Blame.operator(waits.graph(), origin);
     Culprit culprit =
-        Culprit.process(timeline.facts(), origin.process())
+        Culprit.process(waits, origin.process())
             .at(operator.isEmpty() ? null : operator, subtask == null ? null : subtask.index());
     String waited =
         "It waited %s longer than usual for %s, at %s."

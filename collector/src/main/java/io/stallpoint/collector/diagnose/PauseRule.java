@@ -16,7 +16,7 @@ final class PauseRule {
     Case main = whole.largestBy(charge -> charge.origin().process()).largestBy(Charge::waitedFor);
     String process = main.longest().origin().process();
     boolean gc = main.longest().waitedFor() == Wait.GC;
-    Witness witness = main.facts().witness(process);
+    Witness witness = main.witness(process);
     List<? extends Timed> pauses =
         witness == null ? List.of() : witness.standstills().during(main.window());
     if (pauses.isEmpty()) {
@@ -34,7 +34,7 @@ final class PauseRule {
             + " at once.";
     return Explanation.of(
         gc ? Reason.GC : Reason.HOST,
-        Culprit.process(main.facts(), process),
+        Culprit.process(main, process),
         head,
         gc
             ? "Garbage collection accounts for it." + heap(witness)

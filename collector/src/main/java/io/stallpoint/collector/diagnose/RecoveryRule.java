@@ -29,7 +29,7 @@ final class RecoveryRule {
     if (Timed.totalUs(work) * 4 < whole.totalUs()) {
       return Explanation.of(
           null,
-          Culprit.process(whole.facts(), "jm"),
+          Culprit.process(whole, "jm"),
           takeover,
           "Loading checkpoints and restoring state were quick.");
     }

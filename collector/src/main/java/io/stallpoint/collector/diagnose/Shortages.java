@@ -5,14 +5,11 @@ import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.collector.words.Units;
-import io.stallpoint.wire.Location;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +26,7 @@ final class Shortages {
 
   static Explanation qualify(Stall stall, Case charged, Explanation explanation) {
     Culprit culprit = explanation.culprit();
-    Witness witness = culprit == null ? null : charged.facts().witness(culprit.process());
+    Witness witness = culprit == null ? null : charged.witness(culprit.process());
     Resources resources = witness == null ? null : Resources.of(witness.run());
     if (witness == null || resources == null) {
       return explanation;
@@ -76,19 +73,13 @@ final class Shortages {
   }
 
   static List<String> warnings(Timeline timeline) {
-    Set<String> used = new HashSet<>();
-    timeline.facts().coordinators().stream()
-        .flatMap(coordinator -> coordinator.job().getLocationsList().stream())
-        .map(Location::getProcess)
-        .forEach(used::add);
     List<String> lost = new ArrayList<>();
     List<String> heaps = new ArrayList<>();
     List<String> disks = new ArrayList<>();
-    for (Witness witness : timeline.facts().cluster().witnesses()) {
+    for (Witness witness : timeline.facts().witnesses()) {
       boolean ours =
-          witness == timeline.coordinator().jobManager()
-              || used.contains(witness.process())
-              || timeline.facts().hadTasksOn(witness);
+          (!witness.isJobManager() || witness == timeline.coordinator().jobManager())
+              && timeline.facts().ranUntilLastHeard(witness);
       Resources resources = ours && !witness.run().ended() ? Resources.of(witness.run()) : null;
       if (resources == null) {
         continue;

@@ -1,5 +1,6 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.timeline.Cluster;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timeline;
@@ -28,6 +29,10 @@ final class Warnings {
 
   static List<String> of(Timeline timeline) {
     List<String> warnings = new ArrayList<>();
+    Cluster cluster = timeline.facts().cluster();
+    if (!cluster.sharedName().isEmpty()) {
+      warnings.add(SharedName.explain(cluster.sharedName(), cluster.name()));
+    }
     warnings.addAll(Shortages.warnings(timeline));
     WayToS3.warning(timeline).ifPresent(warnings::add);
     failedDeletes(timeline, warnings);

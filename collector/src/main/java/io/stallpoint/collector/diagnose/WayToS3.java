@@ -107,7 +107,7 @@ final class WayToS3 {
   }
 
   private static Stream<Requests> requests(Timeline timeline) {
-    return timeline.facts().cluster().witnesses().stream()
+    return timeline.facts().witnesses().stream()
         .flatMap(witness -> witness.run().requests().stream());
   }
 }

@@ -33,6 +33,7 @@ public final class Metrics {
 
   public String scrape(Evidence evidence, Report report) {
     List<MetricSnapshot> families = new ArrayList<>(jobs.collect(evidence, report));
+    requests.learnNames(evidence);
     families.addAll(requests.collect());
     families.add(agents(report));
     ByteArrayOutputStream text = new ByteArrayOutputStream();

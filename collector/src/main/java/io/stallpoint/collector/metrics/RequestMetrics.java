@@ -11,6 +11,8 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.stallpoint.collector.ingest.Latencies;
 import io.stallpoint.collector.report.RequestRows;
+import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Requests;
 import java.util.HashMap;
@@ -37,6 +39,10 @@ final class RequestMetrics {
 
   private static final class Agent {
     @Nullable String cluster;
+
+    /** Its cluster's name in the report, while that shares a name with another. */
+    @Nullable String toldApart;
+
     long countedSequence;
   }
 
@@ -81,10 +87,23 @@ final class RequestMetrics {
     if (batch.hasContext()) {
       agent.cluster = label(batch.getContext().getCluster());
     }
-    String cluster = agent.cluster;
+    String cluster = agent.toldApart != null ? agent.toldApart : agent.cluster;
     if (cluster != null && batch.getSequence() > agent.countedSequence) {
       agent.countedSequence = batch.getSequence();
       batch.getRequestsList().forEach(requests -> totals(cluster, requests).add(requests));
+    }
+  }
+
+  /**
+   * Requests count under the names of the latest scrape, since only evidence tells namesakes apart.
+   */
+  synchronized void learnNames(Evidence evidence) {
+    for (AgentRun run : evidence.runs()) {
+      Agent agent = agents.get(run.incarnation());
+      if (agent != null) {
+        agent.toldApart =
+            run.context().getSharedName().isEmpty() ? null : label(run.context().getCluster());
+      }
     }
   }
 

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason empty if the verdict has none
  * @param ofSavepoint the slow work was mostly a savepoint's
- * @param others the cluster's TaskManagers, and its earlier JobManagers
+ * @param others the job's TaskManagers, and its earlier JobManagers
  * @param fromUs the start of the time that the verdict speaks of
  * @param periodMs the mean time between completed checkpoints since then
  * @param chargedMs by checkpoint and stall kind, the time between its trigger and its end
@@ -63,7 +63,7 @@ public record Situation(
       chargedMs.put(checkpoint.id(), byStall);
     }
     List<AgentRun> others =
-        timeline.facts().cluster().witnesses().stream()
+        timeline.facts().witnesses().stream()
             .filter(witness -> !witness.equals(jobManager))
             .map(Witness::run)
             .toList();

@@ -2,6 +2,7 @@ package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.diagnose.Diagnosis;
 import io.stallpoint.collector.diagnose.Resources;
+import io.stallpoint.collector.diagnose.SharedName;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.words.Units;
@@ -34,8 +35,10 @@ final class ProcessRows {
     Map<List<HookStatus>, Map<String, String>> hooks = new HashMap<>();
     for (List<AgentRun> runs : byName.values()) {
       runs.sort(Comparator.comparingLong(AgentRun::heardUntilUs).reversed());
-      List<HookStatus> own = runs.get(0).context().getHooksList();
-      rows.add(row(runs, hooks.computeIfAbsent(own, ProcessRows::states), evidence.untilUs()));
+      for (List<AgentRun> lives : successions(runs)) {
+        List<HookStatus> own = lives.get(0).context().getHooksList();
+        rows.add(row(lives, hooks.computeIfAbsent(own, ProcessRows::states), evidence.untilUs()));
+      }
     }
 
     Set<List<String>> listed = new HashSet<>(byName.keySet());
@@ -82,6 +85,19 @@ final class ProcessRows {
         : List.of(context.getCluster(), context.getProcess());
   }
 
+  /** Restarts add up, but processes that lived at the same time are two. Latest first. */
+  private static List<List<AgentRun>> successions(List<AgentRun> runs) {
+    List<List<AgentRun>> successions = new ArrayList<>();
+    for (AgentRun run : runs) {
+      successions.stream()
+          .filter(lives -> !lives.get(lives.size() - 1).livedBeside(run))
+          .findFirst()
+          .ifPresentOrElse(
+              lives -> lives.add(run), () -> successions.add(new ArrayList<>(List.of(run))));
+    }
+    return successions;
+  }
+
   private static Map<String, String> states(List<HookStatus> hooks) {
     Map<String, String> states = new TreeMap<>();
     hooks.forEach(hook -> states.put(hook.getGroup(), JobRows.label(hook.getState())));
@@ -93,6 +109,11 @@ final class ProcessRows {
     AgentRun latest = runs.get(0);
     Context context = latest.context();
     List<String> notes = new ArrayList<>();
+    String shared = context.getSharedName();
+    if (!shared.isEmpty()
+        && (context.getRole() == Role.JOBMANAGER || shared.equals(context.getCluster()))) {
+      notes.add(SharedName.explain(shared, context.getCluster()));
+    }
     for (HookStatus hook : context.getHooksList()) {
       if (!hook.getDetail().isEmpty()) {
         notes.add(hook.getGroup() + ": " + hook.getDetail());

@@ -1,5 +1,6 @@
 package io.stallpoint.collector.report;
 
+import io.stallpoint.collector.diagnose.Diagnosis;
 import io.stallpoint.collector.ingest.Latencies;
 import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
@@ -9,12 +10,12 @@ import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Transit;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The report's storage requests. Percentiles come from merged histograms. */
 public final class RequestRows {
@@ -55,13 +56,15 @@ public final class RequestRows {
   }
 
   private static List<Report.Request> rows(Evidence evidence, Function<AgentRun, String> process) {
-    Map<List<String>, Long> lastHeardUs = new HashMap<>();
-    evidence.runs().forEach(run -> lastHeardUs.merge(identity(run), run.heardUntilUs(), Math::max));
+    Map<List<String>, List<AgentRun>> bearers =
+        evidence.runs().stream().collect(Collectors.groupingBy(RequestRows::identity));
     // The runs are in order, which leaves the sort little to do.
     Map<Key, List<Requests>> series = new LinkedHashMap<>();
     for (AgentRun run : evidence.runs()) {
       boolean current =
-          !run.ended() && run.heardUntilUs() == lastHeardUs.getOrDefault(identity(run), 0L);
+          !run.ended()
+              && bearers.getOrDefault(identity(run), List.of()).stream()
+                  .noneMatch(other -> outlived(other, run));
       for (Requests requests : run.requests()) {
         Key key =
             new Key(
@@ -78,6 +81,13 @@ public final class RequestRows {
         .sorted(Map.Entry.comparingByKey(ORDER))
         .map(e -> row(e.getKey(), e.getValue()))
         .toList();
+  }
+
+  /** A standby has the leader's name too, and is as likely to be the one that was heard last. */
+  private static boolean outlived(AgentRun other, AgentRun run) {
+    return other.heardUntilUs() > run.heardUntilUs()
+        && (!other.livedBeside(run)
+            || Diagnosis.isSilent(run.heardUntilUs(), other.heardUntilUs()));
   }
 
   private static List<String> identity(AgentRun run) {

@@ -10,6 +10,7 @@ import io.stallpoint.wire.StackSamples;
 import io.stallpoint.wire.Vitals;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What one incarnation of one agent recorded within a time range.
@@ -49,12 +50,58 @@ public record AgentRun(
     List<PackedReading> operators,
     List<Vitals> readings) {
 
+  /** A successor may seem to overlap its predecessor by this much. */
+  static final long HANDOVER_US = 5_000_000;
+
+  /** Both were there at once, so neither is the other after a restart. */
+  public boolean livedBeside(AgentRun other) {
+    long startUs = Math.max(context.getStartedAtUs(), other.context.getStartedAtUs());
+    return Math.min(heardUntilUs, other.heardUntilUs) - startUs > HANDOVER_US;
+  }
+
+  /** False if its settings are not known. */
+  public boolean lacksHighAvailability() {
+    return !settings.isEmpty()
+        && Stream.of("high-availability.type", "recovery.mode", "high-availability")
+            .filter(settings::containsKey)
+            .findFirst()
+            .map(key -> settings.getOrDefault(key, "").matches("(?i)none|standalone"))
+            .orElse(true);
+  }
+
+  AgentRun with(Context renamed) {
+    return with(renamed, operators);
+  }
+
+  AgentRun with(Context newContext, List<PackedReading> newOperators) {
+    return new AgentRun(
+        incarnation,
+        newContext,
+        settings,
+        clockOffsetUs,
+        clockMeasured,
+        heardUntilUs,
+        ended,
+        dropped,
+        hookErrors,
+        gaps,
+        jobs,
+        spans,
+        acks,
+        requests,
+        loads,
+        stacks,
+        pauses,
+        newOperators,
+        readings);
+  }
+
   /** The latest ones. */
   public Vitals vitals() {
     return readings.isEmpty() ? Vitals.getDefaultInstance() : readings.get(readings.size() - 1);
   }
 
-  /** More than the latest few readings, which in a large cluster only a sample of the runs has. */
+  /** More than the latest few readings, which of a wide job only a sample of the runs has. */
   public boolean hasOperatorHistory() {
     return operators.size() > OperatorReadings.LATEST;
   }

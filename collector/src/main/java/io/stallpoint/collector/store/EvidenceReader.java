@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,8 @@ final class EvidenceReader {
   private static final long NO_END_US = 2 * Limits.LATEST_INSTANT_US;
 
   private static final Comparator<AgentRun> BY_PROCESS =
-      Comparator.comparing((AgentRun run) -> run.context().getProcess())
+      Comparator.comparing((AgentRun run) -> run.context().getCluster())
+          .thenComparing(run -> run.context().getProcess())
           .thenComparingLong(AgentRun::heardUntilUs)
           .thenComparingLong(AgentRun::incarnation);
 
@@ -112,15 +114,28 @@ final class EvidenceReader {
       clusters.computeIfAbsent(reader.cluster(), name -> new ArrayList<>()).add(reader);
     }
     return clusters.values().stream()
-        .map(cluster -> new Evidence(fromUs, untilUs, finish(cluster)));
+        .map(cluster -> new Evidence(fromUs, untilUs, finish(cluster, fromUs)));
   }
 
   /** Empties the list, so that what its readers hold can go with the result. */
-  private static List<AgentRun> finish(List<RunReader> cluster) {
+  private static List<AgentRun> finish(List<RunReader> cluster, long fromUs) {
+    List<RunReader> readers = new ArrayList<>();
     List<AgentRun> runs = new ArrayList<>();
-    cluster.forEach(reader -> reader.finish(cluster.size()).ifPresent(runs::add));
+    for (RunReader reader : cluster) {
+      reader
+          .finish(cluster.size())
+          .ifPresent(
+              run -> {
+                readers.add(reader);
+                runs.add(run);
+              });
+    }
     cluster.clear();
-    runs.sort(BY_PROCESS);
-    return List.copyOf(runs);
+    List<AgentRun> named = Namesakes.apart(runs, fromUs);
+    FollowedRuns followed = new FollowedRuns(named);
+    return IntStream.range(0, named.size())
+        .mapToObj(i -> readers.get(i).addOperators(named.get(i), followed.contains(named.get(i))))
+        .sorted(BY_PROCESS)
+        .toList();
   }
 }

@@ -15,20 +15,17 @@ final class OperatorReadings {
   static final int LATEST = 3;
   private static final int SPREAD = 9;
 
-  /** Of a cluster with twice as many runs or more, only about these have more than the latest. */
-  private static final int FOLLOWED_RUNS = 64;
-
   private record Filed(long rowId, long sealedAtUs) {}
 
   private OperatorReadings() {}
 
   /** The range is on the agent's clock, and the result on the collector's. */
   static List<PackedReading> of(
-      Handle handle, long run, int runsInCluster, long fromUs, long untilUs, ClockOffset offset) {
+      Handle handle, long run, boolean followed, long fromUs, long untilUs, ClockOffset offset) {
     String range = "FROM operator_readings WHERE run = ? AND sealed_at_us BETWEEN ? AND ?";
     Sql.Mapper<PackedReading> reading =
         row -> PackedReading.of(unsafeWrap(Zlib.expand(row.getBytes(1))), offset);
-    if (run % Math.max(1, runsInCluster / FOLLOWED_RUNS) != 0) {
+    if (!followed) {
       String query = "SELECT body " + range + " ORDER BY sealed_at_us DESC LIMIT " + LATEST;
       List<PackedReading> latest = Sql.list(handle, query, reading, run, fromUs, untilUs);
       Collections.reverse(latest);

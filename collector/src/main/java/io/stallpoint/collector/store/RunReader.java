@@ -166,10 +166,17 @@ final class RunReader {
                 .map(offset::apply)
                 .toList(),
             pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
-            OperatorReadings.of(
-                handle, run.id(), runsInCluster, fromUs, batch.sealedAtUs(), offset),
+            List.of(),
             VitalsHistory.read(
                 handle, run.id(), runsInCluster, fromUs, batch.sealedAtUs(), offset)));
+  }
+
+  /** Adds them to what {@link #finish} gave, once it is known whether their history is wanted. */
+  AgentRun addOperators(AgentRun finished, boolean followed) {
+    long heardUntilUs = finished.heardUntilUs() - offset.us();
+    return finished.with(
+        finished.context(),
+        OperatorReadings.of(handle, run.id(), followed, fromUs, heardUntilUs, offset));
   }
 
   private List<Job> jobs() {

@@ -5,11 +5,13 @@ import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The agents of one cluster, and their facts sorted by job. */
 public final class Cluster {
@@ -20,10 +22,11 @@ public final class Cluster {
   private final List<Witness> witnesses;
   private final Map<String, List<Step>> stepsByJob = new HashMap<>();
   private final TimeIndex<Step> cleanups;
+  private final Stays stays;
 
   Cluster(String name, List<AgentRun> runs) {
     this.name = name;
-    Map<String, Long> triggeredAtUs = triggerTimes(runs);
+    Map<String, List<Long>> triggeredAtUs = triggerTimes(runs);
     witnesses =
         runs.stream().map(run -> new Witness(run, skewCorrectionUs(run, triggeredAtUs))).toList();
     List<Step> deleting = new ArrayList<>();
@@ -37,16 +40,17 @@ public final class Cluster {
       }
     }
     cleanups = new TimeIndex<>(deleting);
+    stays = new Stays(witnesses);
   }
 
-  private static Map<String, Long> triggerTimes(List<AgentRun> runs) {
-    Map<String, Long> triggeredAtUs = new HashMap<>();
+  private static Map<String, List<Long>> triggerTimes(List<AgentRun> runs) {
+    Map<String, List<Long>> triggeredAtUs = new HashMap<>();
     for (AgentRun run : runs) {
       for (Span span : run.spans()) {
         if (span.getStage() == Stage.TRIGGER_TASKS || span.getStage() == Stage.LAST_ACK) {
-          triggeredAtUs.put(
-              key(span.getStage(), span),
-              span.getStage() == Stage.LAST_ACK ? span.getQueuedAtUs() : span.getStartUs());
+          triggeredAtUs
+              .computeIfAbsent(key(span.getStage(), span), key -> new ArrayList<>(1))
+              .add(span.getStage() == Stage.LAST_ACK ? span.getQueuedAtUs() : span.getStartUs());
         }
       }
     }
@@ -58,7 +62,7 @@ public final class Cluster {
    * reaches a source soon after it is sent, and an acknowledgement arrives soon after it is sent,
    * so the quickest of those shows the difference.
    */
-  private static long skewCorrectionUs(AgentRun run, Map<String, Long> jobManagerAtUs) {
+  private static long skewCorrectionUs(AgentRun run, Map<String, List<Long>> jobManagerAtUs) {
     if (run.clockMeasured()) {
       return 0;
     }
@@ -66,11 +70,11 @@ public final class Cluster {
     long atMostUs = Long.MAX_VALUE;
     for (Span span : run.spans()) {
       if (span.getStage() == Stage.TRIGGER_WAIT || span.getStage() == Stage.FLUSH) {
-        Long sentAtUs = jobManagerAtUs.get(key(Stage.TRIGGER_TASKS, span));
+        Long sentAtUs = nearest(jobManagerAtUs, Stage.TRIGGER_TASKS, span);
         atLeastUs =
             sentAtUs == null ? atLeastUs : Math.max(atLeastUs, sentAtUs - span.getStartUs());
       } else if (span.getStage() == Stage.ACK) {
-        Long arrivedAtUs = jobManagerAtUs.get(key(Stage.LAST_ACK, span));
+        Long arrivedAtUs = nearest(jobManagerAtUs, Stage.LAST_ACK, span);
         atMostUs =
             arrivedAtUs == null ? atMostUs : Math.min(atMostUs, arrivedAtUs - span.getStartUs());
       }
@@ -84,6 +88,14 @@ public final class Cluster {
     return atLeastUs == Long.MIN_VALUE ? atMostUs : atLeastUs;
   }
 
+  /** A job that is started anew under the same id counts its checkpoints from 1 again. */
+  private static @Nullable Long nearest(
+      Map<String, List<Long>> instantsUs, Stage stage, Span span) {
+    return instantsUs.getOrDefault(key(stage, span), List.of()).stream()
+        .min(Comparator.comparingLong(atUs -> Math.abs(atUs - span.getStartUs())))
+        .orElse(null);
+  }
+
   private static String key(Stage stage, Span span) {
     return stage.getNumber() + span.getJob() + span.getCheckpoint();
   }
@@ -92,8 +104,18 @@ public final class Cluster {
     return name;
   }
 
+  /** Whatever jobs they ran. A job's own are {@link JobFacts#witnesses}. */
   public List<Witness> witnesses() {
     return witnesses;
+  }
+
+  /** The name that its agents gave, if those of another cluster gave it too. Otherwise empty. */
+  public String sharedName() {
+    return witnesses.get(0).context().getSharedName();
+  }
+
+  Map<Witness, Interval> staysOf(String job) {
+    return stays.of(job);
   }
 
   /** Of all jobs, because they share the JobManager's pools. */

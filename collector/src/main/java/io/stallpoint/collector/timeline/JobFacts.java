@@ -11,16 +11,19 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that any agent recorded about one job, indexed for the questions that rules ask. */
 public final class JobFacts {
   private static final TimeIndex<Step> NO_STEPS = new TimeIndex<>(List.of());
+
+  /** A TaskManager tells of even an idle task this often. Of a wide job, less of that is kept. */
+  private static final long UNTOLD_US = 15_000_000;
+
+  private static final long UNTOLD_OF_WIDE_US = 45_000_000;
 
   /** One life of the job's checkpoint coordinator. */
   public record Coordinator(Graph graph, Witness jobManager) {
@@ -37,8 +40,9 @@ public final class JobFacts {
   private final Map<Stage, TimeIndex<Step>> byStage = new EnumMap<>(Stage.class);
   private final Map<Subtask, TimeIndex<Step>> bySubtask = new HashMap<>();
   private final Map<AcksKey, AckTable> acks = new HashMap<>();
-  private final Map<String, Witness> byProcess = new HashMap<>();
-  private final Set<Witness> hosts = new HashSet<>();
+  private final Map<Witness, Interval> stays;
+  private final List<Witness> witnesses;
+  private final Map<String, List<Witness>> byProcess;
   private final Loads loads;
   private final TimeIndex<Sample> samples;
 
@@ -56,20 +60,13 @@ public final class JobFacts {
         .collect(Collectors.groupingBy(step -> Subtask.of(step.span().getTask())))
         .forEach((subtask, all) -> bySubtask.put(subtask, new TimeIndex<>(all)));
 
-    steps.stream()
-        .filter(step -> !step.witness().isJobManager())
-        .forEach(step -> hosts.add(step.witness()));
+    stays = cluster.staysOf(id);
+    witnesses = cluster.witnesses().stream().filter(stays::containsKey).toList();
+    byProcess = witnesses.stream().collect(Collectors.groupingBy(Witness::process));
     Map<Subtask, List<Loads.Window>> windows = new HashMap<>();
     List<Sample> sampled = new ArrayList<>();
-    for (Witness witness : cluster.witnesses()) {
-      byProcess.merge(
-          witness.process(), witness, (a, b) -> a.heardUntilUs() > b.heardUntilUs() ? a : b);
-      collect(witness, windows, sampled);
-    }
+    witnesses.forEach(witness -> collect(witness, windows, sampled));
     coordinators.sort(Comparator.comparingLong(coordinator -> coordinator.job().getSeenAtUs()));
-    // A standby has the same name as the leader.
-    coordinators.forEach(
-        leader -> byProcess.put(leader.jobManager().process(), leader.jobManager()));
     loads = new Loads(windows);
     samples = new TimeIndex<>(sampled);
   }
@@ -159,13 +156,55 @@ public final class JobFacts {
     return samples;
   }
 
-  public boolean hadTasksOn(Witness witness) {
-    return hosts.contains(witness);
+  /** The processes that ran the job at some time in the range, its JobManagers included. */
+  public List<Witness> witnesses() {
+    return witnesses;
   }
 
-  /** The latest agent that ran in this process. */
+  /** When it was last heard it still ran the job, which had not been started anew since. */
+  public boolean ranUntilLastHeard(Witness witness) {
+    Interval stay = stays.get(witness);
+    boolean wide = coordinatorAt(witness.heardUntilUs()).graph().isWide();
+    return stay != null
+        && witness.heardUntilUs() - stay.endUs() <= (wide ? UNTOLD_OF_WIDE_US : UNTOLD_US)
+        && witness.heardUntilUs() >= submittedAtUs();
+  }
+
+  /** 0 if that was before the JobManager's agent met it. An id can serve for another submission. */
+  private long submittedAtUs() {
+    for (int i = coordinators.size() - 1; i >= 0; i--) {
+      Coordinator each = coordinators.get(i);
+      if (!each.job().getJoinedLate() && (i == 0 || isAnew(each, coordinators.get(i - 1)))) {
+        return each.job().getSeenAtUs();
+      }
+    }
+    return 0;
+  }
+
+  private static boolean isAnew(Coordinator later, Coordinator earlier) {
+    Job before = earlier.job();
+    return later.jobManager() != earlier.jobManager()
+        && (later.jobManager().run().lacksHighAvailability()
+            || (before.getEndedAtUs() != 0 && !before.getEndStatus().equals("SUSPENDED")));
+  }
+
+  /** The latest process of this name that ran the job. */
   public @Nullable Witness witness(String process) {
-    return byProcess.get(process);
+    return witness(process, Long.MAX_VALUE);
+  }
+
+  /** Of the job's processes with this name, the one at work at this instant, or else the first. */
+  public @Nullable Witness witness(String process, long atUs) {
+    if (!coordinators.isEmpty() && coordinatorAt(atUs).jobManager().process().equals(process)) {
+      return coordinatorAt(atUs).jobManager();
+    }
+    List<Witness> bearers = byProcess.getOrDefault(process, List.of());
+    Comparator<Witness> byStart = Comparator.comparingLong(witness -> witness.life().startUs());
+    return bearers.stream()
+        .filter(witness -> witness.life().startUs() <= atUs)
+        .max(byStart)
+        .or(() -> bearers.stream().min(byStart))
+        .orElse(null);
   }
 
   /** The agent that watched the subtask at this instant, if one did. */
@@ -184,7 +223,7 @@ public final class JobFacts {
         return latest.witness();
       }
     }
-    Witness host = location == null ? null : byProcess.get(location.getProcess());
+    Witness host = location == null ? null : witness(location.getProcess(), atUs);
     boolean watching =
         host != null && host.context().getStartedAtUs() <= atUs && host.isActive("tm-checkpoints");
     return watching ? host : null;
@@ -201,8 +240,8 @@ public final class JobFacts {
     return new Origin(processOf(subtask, atUs), subtask, null);
   }
 
-  public @Nullable String hostOf(String process) {
-    Witness witness = byProcess.get(process);
+  public @Nullable String hostOf(String process, long atUs) {
+    Witness witness = witness(process, atUs);
     if (witness != null) {
       return witness.context().getHost();
     }

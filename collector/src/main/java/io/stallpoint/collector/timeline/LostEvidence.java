@@ -14,7 +14,10 @@ final class LostEvidence {
     Ledger checked = new Ledger(path.window());
     for (Charge charge : charges) {
       Step step = charge.origin().step();
-      Witness witness = step == null ? facts.witness(charge.origin().process()) : step.witness();
+      Witness witness =
+          step == null
+              ? facts.witness(charge.origin().process(), charge.startUs())
+              : step.witness();
       if (witness != null && !standsAlone(charge)) {
         for (Interval gap : witness.gapsDuring(charge)) {
           checked.within(charge).within(gap).claim(Wait.LOST_BATCHES, charge.origin());

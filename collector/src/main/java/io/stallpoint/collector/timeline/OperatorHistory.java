@@ -82,7 +82,7 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
     Map<ByteString, OperatorReading> heads = new HashMap<>();
     Map<Key, String> names = new HashMap<>();
     Map<Key, List<Part>> parts = new HashMap<>();
-    for (Witness witness : timeline.facts().cluster().witnesses()) {
+    for (Witness witness : timeline.facts().witnesses()) {
       if (timeline.range().endUs() - witness.heardUntilUs() > STALE_US) {
         continue;
       }

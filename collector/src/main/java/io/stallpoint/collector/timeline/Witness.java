@@ -59,6 +59,10 @@ public final class Witness {
     return run.heardUntilUs() + shiftUs;
   }
 
+  Interval life() {
+    return interval(context().getStartedAtUs(), run.heardUntilUs());
+  }
+
   /** Beyond this instant nothing can be said of the process. */
   public long trustedUntilUs() {
     return heardUntilUs() + (isJobManager() || run.ended() ? 0 : BENEFIT_OF_DOUBT_US);

@@ -98,12 +98,21 @@ public final class Views {
   }
 
   private Report.Job find(@Nullable String cluster, String idOrName) {
-    return report.jobs().stream()
-        .filter(job -> cluster == null || job.cluster().equals(cluster))
-        .filter(job -> job.id().equals(idOrName) || job.name().equals(idOrName))
+    List<Report.Job> meant =
+        report.jobs().stream()
+            .filter(job -> job.id().equals(idOrName) || job.name().equals(idOrName))
+            .filter(job -> cluster == null || givenName(job.cluster()).equals(givenName(cluster)))
+            .toList();
+    return meant.stream()
+        .filter(job -> cluster == null || job.cluster().equals(cluster) || meant.size() == 1)
         .findFirst()
         .orElseThrow(
             () -> new NotInRangeException("This time range holds no job '" + idOrName + "'."));
+  }
+
+  /** A link outlasts the mark that a cluster has while another shares its name. */
+  private static String givenName(String cluster) {
+    return cluster.replaceFirst(" \\[.*]$", "");
   }
 
   private Dated dated(Object view) {
