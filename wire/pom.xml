@@ -33,6 +33,7 @@
         <configuration>
           <protocVersion>${protobuf.version}</protocVersion>
           <liteOnly>true</liteOnly>
+          <outputDescriptorFile>${project.build.outputDirectory}/io/stallpoint/wire/stallpoint.desc</outputDescriptorFile>
           <sourceDirectories>
             <sourceDirectory>src/main/proto</sourceDirectory>
           </sourceDirectories>

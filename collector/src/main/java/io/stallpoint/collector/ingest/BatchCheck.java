@@ -12,7 +12,6 @@ import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Location;
 import io.stallpoint.wire.OperatorReading;
 import io.stallpoint.wire.OperatorTime;
-import io.stallpoint.wire.Pause;
 import io.stallpoint.wire.Reading;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
@@ -27,7 +26,9 @@ import io.stallpoint.wire.Vitals;
 import java.util.Collection;
 import java.util.List;
 
-/** Holds a parsed batch to the {@link Limits}, so that later stages can trust what is stored. */
+/**
+ * Holds a parsed batch's strings and lists to the {@link Limits}. {@link Numbers} does the rest.
+ */
 final class BatchCheck {
   /** Flink's own upper bound. */
   private static final int MAX_PARALLELISM = 1 << 15;
@@ -35,13 +36,12 @@ final class BatchCheck {
   private BatchCheck() {}
 
   static void check(Batch batch) throws BadBatchException {
-    if (batch.getSequence() < 1 || batch.getSequence() == Long.MAX_VALUE) {
+    if (batch.getSequence() < 1) {
       throw BadBatchException.malformed("the batch has no valid sequence number");
     }
     if (batch.getSealedAtUs() == 0) {
       throw BadBatchException.malformed("the batch does not say when it was sealed");
     }
-    instants(batch.getSealedAtUs(), Math.abs(batch.getClock().getOffsetUs()));
     if (batch.getRequestsCount() > Limits.SERIES_PER_AGENT) {
       throw BadBatchException.tooLarge("the batch", Limits.SERIES_PER_AGENT, "request series");
     }
@@ -74,7 +74,6 @@ final class BatchCheck {
     }
     for (Load load : batch.getLoadsList()) {
       ids(load.getJob());
-      instants(load.getStartUs(), load.getEndUs());
       for (TaskLoad task : load.getTasksList()) {
         ids(task.getTask().getVertex());
         subtasks(task.getTask().getSubtask());
@@ -83,15 +82,11 @@ final class BatchCheck {
     for (StackSamples samples : batch.getStacksList()) {
       check(samples);
     }
-    for (Pause pause : batch.getPausesList()) {
-      instants(pause.getStartUs(), pause.getEndUs());
-    }
   }
 
   private static void check(Context context) throws BadBatchException {
     ids(context.getCluster(), context.getDerivedCluster(), context.getProcess(), context.getHost());
     ids(context.getAgentVersion(), context.getFlinkVersion(), context.getJavaVersion());
-    instants(context.getStartedAtUs());
     texts(context.getConfigurationMap().keySet());
     texts(context.getConfigurationMap().values());
     texts(context.getFileSystemsList());
@@ -113,7 +108,6 @@ final class BatchCheck {
   private static void check(Job job) throws BadBatchException {
     ids(job.getId(), job.getEndStatus());
     texts(job.getName(), job.getStateBackend());
-    instants(job.getSeenAtUs(), job.getEndedAtUs());
     for (Vertex vertex : job.getVerticesList()) {
       ids(vertex.getId());
       texts(vertex.getName());
@@ -130,7 +124,6 @@ final class BatchCheck {
   private static void check(Span span) throws BadBatchException {
     ids(span.getJob(), span.getTask().getVertex(), span.getCleanup().getPool());
     subtasks(span.getTask().getSubtask());
-    instants(span.getQueuedAtUs(), span.getStartUs(), span.getEndUs(), span.getOpenAtUs());
     texts(
         span.getStorage().getLastError(),
         span.getFailure().getReason(),
@@ -149,7 +142,6 @@ final class BatchCheck {
   private static void check(StackSamples samples) throws BadBatchException {
     ids(samples.getJob(), samples.getTask().getVertex());
     subtasks(samples.getTask().getSubtask());
-    instants(samples.getFirstAtUs(), samples.getLastAtUs());
     check(samples.getStack());
     check(samples.getLockOwner());
     for (Stack helper : samples.getHelpersList()) {
@@ -158,7 +150,6 @@ final class BatchCheck {
   }
 
   private static void check(Reading reading) throws BadBatchException {
-    instants(reading.getAtUs());
     int figures = 0;
     for (OperatorReading operator : reading.getOperatorsList()) {
       ids(operator.getJob(), operator.getVertex());
@@ -182,14 +173,6 @@ final class BatchCheck {
   private static void subtasks(int number) throws BadBatchException {
     if (number < 0 || number > MAX_PARALLELISM) {
       throw BadBatchException.tooLarge("a vertex", MAX_PARALLELISM, "subtasks");
-    }
-  }
-
-  private static void instants(long... instantsUs) throws BadBatchException {
-    for (long instantUs : instantsUs) {
-      if (instantUs < 0 || instantUs > Limits.LATEST_INSTANT_US) {
-        throw BadBatchException.malformed("an instant lies outside the years 1970 to 2199");
-      }
     }
   }
 

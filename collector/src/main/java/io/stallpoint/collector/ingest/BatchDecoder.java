@@ -1,9 +1,9 @@
 package io.stallpoint.collector.ingest;
 
-import com.google.protobuf.InvalidProtocolBufferException;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.Stage;
+import java.io.IOException;
 import java.util.List;
 
 /** The one way in: every batch, sent or spooled, is decoded here. */
@@ -28,8 +28,9 @@ public final class BatchDecoder {
     try {
       Batch batch = Batch.parseFrom(serialized);
       BatchCheck.check(batch);
-      return withoutUnknownStages(batch);
-    } catch (InvalidProtocolBufferException e) {
+      byte[] bounded = Numbers.bounded(serialized);
+      return withoutUnknownStages(bounded == serialized ? batch : Batch.parseFrom(bounded));
+    } catch (IOException e) {
       throw BadBatchException.malformed("not a serialized Batch: " + e.getMessage());
     }
   }

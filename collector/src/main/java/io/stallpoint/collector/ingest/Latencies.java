@@ -16,6 +16,10 @@ public final class Latencies {
   private static final ByteBuffer SCRATCH_BYTES =
       ByteBuffer.allocate(SCRATCH.getNeededByteBufferCapacity());
 
+  private interface Counts {
+    void take(long valueUs, long count);
+  }
+
   public record Percentiles(long p50Us, long p99Us, long maxUs) {}
 
   private Latencies() {}
@@ -49,6 +53,16 @@ public final class Latencies {
    * buckets twice. A report on a large cluster adds up some 100,000 nearly empty histograms.
    */
   static void addTo(Histogram sum, ByteString encoded) {
+    // An older release stored counts that would overflow the total.
+    forEach(
+        encoded,
+        (us, count) ->
+            sum.recordValueWithCount(us, Math.min(count, Long.MAX_VALUE - sum.getTotalCount())));
+  }
+
+  /** Returns the largest count. */
+  private static long forEach(ByteString encoded, Counts counts) {
+    long largest = 0;
     int bucket = 0;
     for (int at = HEADER_BYTES; at < encoded.size(); ) {
       // ZigZag LEB128, of which the ninth byte is whole. A negative number is a run of zeros.
@@ -61,10 +75,12 @@ public final class Latencies {
       }
       long count = (zigZag >>> 1) ^ -(zigZag & 1);
       if (count > 0) {
-        sum.recordValueWithCount(lowestUs(bucket), count);
+        counts.take(lowestUs(bucket), count);
+        largest = Math.max(largest, count);
       }
       bucket += count < 0 ? (int) -count : 1;
     }
+    return largest;
   }
 
   /**
@@ -101,15 +117,18 @@ public final class Latencies {
     if (digits != Limits.LATENCY_DIGITS || lowestUs != 1 || highestUs > Limits.LATENCY_MAX_US) {
       throw BadBatchException.malformed("a histogram's range is not 1 us to 1 h at 2 digits");
     }
+    Histogram decoded;
     try {
-      if (Histogram.decodeFromByteBuffer(
-                  ByteBuffer.wrap(encoded.toByteArray()), Limits.LATENCY_MAX_US)
-              .getTotalCount()
-          < 0) {
-        throw BadBatchException.malformed("a histogram's counts overflow");
-      }
+      decoded =
+          Histogram.decodeFromByteBuffer(
+              ByteBuffer.wrap(encoded.toByteArray()), Limits.LATENCY_MAX_US);
     } catch (RuntimeException e) {
       throw BadBatchException.malformed("a histogram's counts do not fit its range");
+    }
+    // The total may have wrapped around, so each count is looked at too.
+    if (decoded.getTotalCount() > Limits.COUNT
+        || forEach(encoded, (us, count) -> {}) > Limits.COUNT) {
+      throw BadBatchException.malformed("a histogram counts over 2^40 calls");
     }
   }
 }

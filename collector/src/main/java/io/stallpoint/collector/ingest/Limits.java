@@ -26,6 +26,9 @@ public final class Limits {
   /** Counted once for each operator of a subtask. */
   public static final int SUBTASKS_PER_READING = 4096;
 
+  /** Of anything that an agent counts, the calls in a histogram included. */
+  public static final long COUNT = 1L << 40;
+
   public static final long LATENCY_MAX_US = 3_600_000_000L;
   public static final int LATENCY_DIGITS = 2;
 

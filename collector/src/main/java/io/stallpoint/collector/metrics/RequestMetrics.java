@@ -33,6 +33,7 @@ final class RequestMetrics {
   static final String OVERFLOW = "(other)";
 
   private static final int MAX_AGENTS = 100_000;
+  private static final long MAX_BUCKET_COUNT = 1L << 53;
   private static final double[] BOUNDS_SECONDS = {
     0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120, Double.POSITIVE_INFINITY
   };
@@ -49,16 +50,16 @@ final class RequestMetrics {
   private static final class Totals {
     final long[] buckets = new long[BOUNDS_SECONDS.length];
     double seconds;
-    long attempts;
-    long throttled;
-    long errors;
-    long poolWaitUs;
+    double attempts;
+    double throttled;
+    double errors;
+    double poolWaitUs;
 
     void add(Requests requests) {
-      attempts += Math.max(0, requests.getAttempts());
-      throttled += Math.max(0, requests.getThrottled());
-      errors += Math.max(0, requests.getErrors());
-      poolWaitUs += Math.max(0, requests.getPoolWaitUs());
+      attempts += (double) requests.getAttempts();
+      throttled += (double) requests.getThrottled();
+      errors += (double) requests.getErrors();
+      poolWaitUs += (double) requests.getPoolWaitUs();
       Histogram latencies = Latencies.decode(requests.getLatencyUs());
       int bucket = 0;
       for (HistogramIterationValue step : latencies.recordedValues()) {
@@ -66,7 +67,8 @@ final class RequestMetrics {
         while (valueSeconds > BOUNDS_SECONDS[bucket]) {
           bucket++;
         }
-        buckets[bucket] += step.getCountAtValueIteratedTo();
+        buckets[bucket] =
+            Math.min(buckets[bucket] + step.getCountAtValueIteratedTo(), MAX_BUCKET_COUNT);
         seconds += valueSeconds * step.getCountAtValueIteratedTo();
       }
     }
@@ -123,15 +125,15 @@ final class RequestMetrics {
         counter(
             "storage_attempts",
             "HTTP attempts that were sent, retries included.",
-            each(series, totals -> (double) totals.attempts)),
+            each(series, totals -> totals.attempts)),
         counter(
             "storage_throttled_attempts",
             "Attempts that the storage throttled.",
-            each(series, totals -> (double) totals.throttled)),
+            each(series, totals -> totals.throttled)),
         counter(
             "storage_failed_requests",
             "Requests that failed for good.",
-            each(series, totals -> (double) totals.errors)),
+            each(series, totals -> totals.errors)),
         counter(
             "storage_pool_wait_seconds",
             "Time that requests waited for a connection.",

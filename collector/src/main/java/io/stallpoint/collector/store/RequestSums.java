@@ -20,11 +20,16 @@ public final class RequestSums {
   /** A decoded histogram takes 27 kB, too much to keep one for each series of a large fleet. */
   private static final int ENCODED_PER_SERIES = 32;
 
+  private static final int MAX_SUM_BITS = 58;
+
   private final Map<Series, List<Requests>> parts =
       new TreeMap<>(Comparator.comparingInt(Series::purpose).thenComparing(Series::operation));
 
   /** Calls in flight are taken from the last one added. */
   public void add(Requests requests) {
+    if (isAbsurd(requests)) {
+      return;
+    }
     List<Requests> series = parts.computeIfAbsent(Series.of(requests), key -> new ArrayList<>());
     series.add(requests);
     if (series.size() == ENCODED_PER_SERIES) {
@@ -32,6 +37,19 @@ public final class RequestSums {
       series.clear();
       series.add(sum);
     }
+  }
+
+  /** An older release stored numbers that would overflow the sums of others. */
+  private static boolean isAbsurd(Requests part) {
+    long bits =
+        part.getCalls()
+            | part.getAttempts()
+            | part.getThrottled()
+            | part.getErrors()
+            | part.getBytes()
+            | part.getBackoffUs()
+            | part.getPoolWaitUs();
+    return bits >>> MAX_SUM_BITS != 0;
   }
 
   public List<Requests> sums() {

@@ -104,7 +104,7 @@ class WrongClocksTest {
   @Test
   void forSizeAClockThatIsAheadGetsNoPrivilege() throws IOException {
     store.add(agent("right", now, 4));
-    imported(agent("wrong", day(365), 40));
+    imported(agent("wrong", day(365), 8));
 
     age(now.plusSeconds(60), 1);
 
@@ -154,12 +154,12 @@ class WrongClocksTest {
 
   @Test
   void forSizeAnOldSpoolCountsAsNewButTheSizeIsKeptAllTheSame() throws IOException {
-    store.add(agent("live", now, 40));
+    store.add(agent("live", now, 8));
     long maxBytes = Retention.usedBytes(store.database());
-    imported(agent("old", day(-3), 10));
+    imported(agent("old", day(-3), 3));
 
     age(now.plusSeconds(60), maxBytes);
-    assertThat(stacks(ALL, "old")).isEqualTo(10);
+    assertThat(stacks(ALL, "old")).isEqualTo(3);
     assertThat(Retention.usedBytes(store.database())).isLessThanOrEqualTo(maxBytes);
 
     age(now.plusSeconds(60), 1);
@@ -168,14 +168,14 @@ class WrongClocksTest {
 
   @Test
   void batchesThatWereDroppedAreNotSaidToBeThere() throws IOException {
-    List<Batch> batches = agent("live", now, 20);
+    List<Batch> batches = agent("live", now, 6);
     store.add(batches);
     age(now.plusSeconds(60), 1);
 
     SpoolImport.Result result = imported(batches);
 
     assertThat(result.known()).isEqualTo(stacks(ALL, "live")).isEqualTo(2);
-    assertThat(result.skipped()).singleElement().asString().contains("Refused 18", "new folder");
+    assertThat(result.skipped()).singleElement().asString().contains("Refused 4", "new folder");
   }
 
   @Test
