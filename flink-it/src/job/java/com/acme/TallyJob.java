@@ -1,5 +1,6 @@
 package com.acme;
 
+import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -7,6 +8,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -20,16 +22,31 @@ public final class TallyJob {
     Options options = new Options(arguments);
     int keys = options.number("keys", 32);
     StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
-    flink
-        .fromSequence(0, Long.MAX_VALUE / 2)
-        .setParallelism(1)
-        .uid("numbers")
-        .map(TallyJob::slowly, Types.LONG)
-        .setParallelism(1)
-        .uid("pace")
+    boolean flood = options.has("flood");
+    DataStream<Long> numbers =
+        flink
+            .fromSequence(0, Long.MAX_VALUE / 2)
+            .setParallelism(1)
+            .uid("numbers")
+            .map(number -> flood ? number : slowly(number), Types.LONG)
+            .setParallelism(1)
+            .uid("pace");
+    if (options.has("partitionCustom")) {
+      numbers =
+          numbers
+              .partitionCustom(new ByRemainder(), number -> number % keys)
+              .map(number -> number, Types.LONG)
+              .uid("relay");
+    }
+    if (options.has("finiteSource")) {
+      flink.fromSequence(0, 9).uid("few").map(number -> number, Types.LONG).uid("end");
+    }
+    numbers
         .keyBy(number -> number % keys, Types.LONG)
-        .map(new Tally(keys))
-        .uid("tally");
+        .map(new Tally(keys, flood))
+        .uid("tally")
+        .map(new Ballast(options))
+        .uid("ballast");
     flink.setBufferTimeout(10);
     flink.execute(options.text("name"));
   }
@@ -39,16 +56,27 @@ public final class TallyJob {
     return number;
   }
 
+  private static final class ByRemainder implements Partitioner<Long> {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public int partition(Long key, int partitions) {
+      return (int) (key % partitions);
+    }
+  }
+
   @SuppressWarnings("NullAway.Init") // Flink calls initializeState first.
   private static final class Tally extends RichMapFunction<Long, Long>
       implements CheckpointedFunction {
     private static final long serialVersionUID = 1;
 
     private final int keys;
+    private final boolean slow;
     private transient ValueState<Long> tally;
 
-    Tally(int keys) {
+    Tally(int keys, boolean slow) {
       this.keys = keys;
+      this.slow = slow;
     }
 
     @Override
@@ -67,6 +95,9 @@ public final class TallyJob {
         throw new IllegalStateException("The tally before " + number + " is " + seen);
       }
       tally.update(seen + 1);
+      if (slow && seen % 10 == 0) {
+        Thread.sleep(1);
+      }
       return number;
     }
   }
