@@ -170,6 +170,10 @@ final class FailureRule {
     }
     return facts.steps(subtask).during(new Interval(atUs - REPORTED_WITHIN_US, atUs)).stream()
         .filter(step -> step.span().getFailure().getCausesCount() > 0)
+        // A task that fails cancels its uploads.
+        .filter(
+            step ->
+                !Errors.root(step.span().getFailure()).getType().endsWith(".CancellationException"))
         // The innermost stage begins last, and the stages around it fail with the same exception.
         .max(Comparator.comparingLong(Step::startUs))
         .orElse(null);

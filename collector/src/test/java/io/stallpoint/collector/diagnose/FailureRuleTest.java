@@ -134,6 +134,23 @@ class FailureRuleTest {
     assertThat(verdict.culprit() == null ? null : verdict.culprit().operator()).isNull();
   }
 
+  @Test
+  void anUploadThatWasCancelledDoesNotHideTheErrorOrItsLog() throws IOException {
+    String io = "java.io.IOException";
+    Failure badRecord =
+        Messages.withhold(failure(io, "org.apache.flink.formats.Json.read(Json.java:1)", "ann"));
+    Failure cancelled =
+        failure("java.util.concurrent.CancellationException", "java.A.get(A.java:1)", "");
+    // In this recording only the task's failure is an IOException.
+    Replay replay =
+        edited(
+            Replay.of("adaptive"),
+            failure -> failure.getCauses(0).getType().equals(io) ? badRecord : cancelled);
+
+    assertThat(job(replay).verdict().explanation().toString())
+        .contains("The first error: IOException.", "the log of jm");
+  }
+
   private static Failure failure(String type, String frame, String message) {
     return Failure.newBuilder()
         .addCauses(Thrown.newBuilder().setType(type).addFrames(frame).setMessage(message))
