@@ -57,6 +57,7 @@ public final class Upkeep implements AutoCloseable {
   public static Upkeep start(Store store, Retention retention, Predicate<Range> hadStall) {
     Upkeep upkeep = new Upkeep(store, retention, hadStall);
     upkeep.attempt(() -> upkeep.intake.announce(retention.maxBytes()));
+    upkeep.database.room().keepSpare();
     upkeep.every(ROOM_EVERY_SECONDS, () -> upkeep.keepRoom(Instant.now()));
     upkeep.every(CONDENSE_EVERY_SECONDS, upkeep::condense);
     upkeep.every(FOLLOW_EVERY_SECONDS, () -> upkeep.follow(Instant.now(), RECENT_FACTS_BYTES));
