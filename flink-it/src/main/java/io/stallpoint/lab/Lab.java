@@ -25,6 +25,8 @@ public final class Lab implements Callable<Integer> {
   private static final Path RECORDINGS =
       Project.ROOT.resolve("collector/src/test/resources/recordings");
 
+  private static final Path TAPES = RECORDINGS.resolveSibling("rest");
+
   @Parameters(paramLabel = "SCENARIO", description = "Default: the whole catalogue.")
   private List<Scenario> scenarios = List.of();
 
@@ -67,10 +69,18 @@ public final class Lab implements Callable<Integer> {
     }
     List<Scenario> chosen = scenarios.isEmpty() ? Catalogue.all() : scenarios;
     chosen.forEach(setup::applyTo);
+    if (bare && record) {
+      // The API is as stale, and remembers as little, as Flink's defaults have it.
+      chosen.forEach(each -> each.setup().set("web.refresh-interval", 3000).set("web.checkpoints.history", 10));
+    }
     if (bare) {
       for (Scenario scenario : chosen) {
         try (Run run = Run.startBare(scenario)) {
-          run.watchFlink();
+          if (record) {
+            run.recordFlink(TAPES.resolve(scenario.name() + "-" + scenario.setup().version() + ".jsonl.gz"));
+          } else {
+            run.watchFlink();
+          }
         }
       }
       return 0;

@@ -31,6 +31,10 @@ public final class FlinkRest {
     return api.url();
   }
 
+  public RestTape tape() {
+    return new RestTape(api);
+  }
+
   int registeredTaskManagers() throws IOException, InterruptedException {
     return api.get("/overview").path("taskmanagers").asInt();
   }

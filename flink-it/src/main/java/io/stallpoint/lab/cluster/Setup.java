@@ -43,6 +43,10 @@ public final class Setup {
     return this;
   }
 
+  public String version() {
+    return flinkVersion;
+  }
+
   public Setup plugin(S3Plugin plugin) {
     this.plugin = plugin;
     return this;

@@ -12,6 +12,9 @@ import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.concurrent.Future;
+import io.stallpoint.lab.cluster.RestTape;
+import io.stallpoint.lab.cluster.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** One scenario, live. One thread drives and closes it, and the scenario's actions steer it. */
@@ -87,6 +90,18 @@ public final class Run implements AutoCloseable {
   /** Carries out the scenario's actions, and tells only what Flink shows. */
   public void watchFlink() throws Exception {
     new Watch(this, scenario, progress).untilPatienceEnds();
+  }
+
+  /** As {@link #watchFlink}, and keeps what Flink's REST API answered meanwhile. */
+  public void recordFlink(Path file) throws Exception {
+    RestTape tape = flink().tape();
+    Future<?> recorder = Threads.submit("tape", tape::record);
+    try {
+      watchFlink();
+    } finally {
+      recorder.cancel(true);
+    }
+    tape.write(file, scenario.expectation().toJson().put("jobId", jobId));
   }
 
   public Reading read() throws IOException, InterruptedException {
