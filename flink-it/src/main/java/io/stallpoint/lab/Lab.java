@@ -71,13 +71,16 @@ public final class Lab implements Callable<Integer> {
     chosen.forEach(setup::applyTo);
     if (bare && record) {
       // The API is as stale, and remembers as little, as Flink's defaults have it.
-      chosen.forEach(each -> each.setup().set("web.refresh-interval", 3000).set("web.checkpoints.history", 10));
+      chosen.forEach(
+          each ->
+              each.setup().set("web.refresh-interval", 3000).set("web.checkpoints.history", 10));
     }
     if (bare) {
       for (Scenario scenario : chosen) {
         try (Run run = Run.startBare(scenario)) {
           if (record) {
-            run.recordFlink(TAPES.resolve(scenario.name() + "-" + scenario.setup().version() + ".jsonl.gz"));
+            run.recordFlink(
+                TAPES.resolve(scenario.name() + "-" + scenario.setup().version() + ".jsonl.gz"));
           } else {
             run.watchFlink();
           }

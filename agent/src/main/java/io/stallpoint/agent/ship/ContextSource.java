@@ -5,6 +5,8 @@ import io.stallpoint.agent.record.Now;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Role;
+import io.stallpoint.wire.privacy.AllowList;
+import io.stallpoint.wire.privacy.Secrets;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Paths;
 import java.util.ArrayList;

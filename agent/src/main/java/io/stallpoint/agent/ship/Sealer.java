@@ -6,8 +6,7 @@ import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Pause;
-import io.stallpoint.wire.Span;
-import io.stallpoint.wire.messages.Messages;
+import io.stallpoint.wire.privacy.BatchScrubber;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +65,7 @@ final class Sealer {
     }
     askSources(source -> source.topUp(batch));
     if (!allMessages) {
-      withholdMessages(batch);
+      BatchScrubber.withholdMessages(batch);
     }
     BatchScrubber.scrub(batch, contexts.secrets());
     if (repeat) {
@@ -91,15 +90,6 @@ final class Sealer {
       sentContextAtUs = nowUs;
     }
     return sealed;
-  }
-
-  private static void withholdMessages(Batch.Builder batch) {
-    for (int i = 0; i < batch.getSpansCount(); i++) {
-      Span span = batch.getSpans(i);
-      if (span.hasFailure()) {
-        batch.setSpans(i, span.toBuilder().setFailure(Messages.withhold(span.getFailure())));
-      }
-    }
   }
 
   private boolean isDue(Batch news, long nowUs) {

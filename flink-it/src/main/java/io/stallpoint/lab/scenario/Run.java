@@ -6,6 +6,8 @@ import io.stallpoint.lab.cluster.Collector;
 import io.stallpoint.lab.cluster.FlinkRest;
 import io.stallpoint.lab.cluster.Folder;
 import io.stallpoint.lab.cluster.Job;
+import io.stallpoint.lab.cluster.RestTape;
+import io.stallpoint.lab.cluster.Threads;
 import io.stallpoint.lab.s3.S3Server;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -13,8 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.concurrent.Future;
-import io.stallpoint.lab.cluster.RestTape;
-import io.stallpoint.lab.cluster.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** One scenario, live. One thread drives and closes it, and the scenario's actions steer it. */

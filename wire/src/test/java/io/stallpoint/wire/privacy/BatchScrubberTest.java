@@ -1,4 +1,4 @@
-package io.stallpoint.agent.ship;
+package io.stallpoint.wire.privacy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;

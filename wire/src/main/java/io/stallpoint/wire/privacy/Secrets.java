@@ -1,4 +1,4 @@
-package io.stallpoint.agent.ship;
+package io.stallpoint.wire.privacy;
 
 import java.io.UnsupportedEncodingException;
 import java.net.URLEncoder;
@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * Removes from free text what this process knows to be secret, and what looks it. Only the
- * shipper's thread calls it.
+ * Removes from free text what this process knows to be secret, and what looks it. Only one thread
+ * calls it.
  */
-final class Secrets {
+public final class Secrets {
   private static final String MASK = "***";
   private static final int MAX_NAME_CHARS = 256;
   private static final int MAX_TEXT_CHARS = 1_000;
@@ -88,7 +88,7 @@ final class Secrets {
   /** The same few names come every second, and matching them would keep the host's JIT busy. */
   private final Map<String, String> cleanNames = new HashMap<>();
 
-  Secrets(Map<String, String> configuration, Map<String, String> environment) {
+  public Secrets(Map<String, String> configuration, Map<String, String> environment) {
     configuration.forEach(this::learn);
     environment.forEach(this::learn);
     // Longest first, because one secret may contain another.
@@ -99,12 +99,12 @@ final class Secrets {
     return SECRET_NAME.matcher(name).find();
   }
 
-  String removeFrom(String text) {
+  public String removeFrom(String text) {
     return clean(text, MAX_TEXT_CHARS);
   }
 
   /** For names of jobs, operators and threads. SQL puts whole connector options into them. */
-  String removeFromName(String name) {
+  public String removeFromName(String name) {
     if (name.length() > MAX_NAME_CHARS) {
       return clean(name, MAX_NAME_CHARS);
     }

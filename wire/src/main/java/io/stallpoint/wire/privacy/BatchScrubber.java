@@ -1,4 +1,4 @@
-package io.stallpoint.agent.ship;
+package io.stallpoint.wire.privacy;
 
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Disk;
@@ -16,12 +16,13 @@ import io.stallpoint.wire.StorageUse;
 import io.stallpoint.wire.Thrown;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.Vitals;
+import io.stallpoint.wire.messages.Messages;
 
 /** Passes every text in a batch that users or servers wrote through {@link Secrets}. */
-final class BatchScrubber {
+public final class BatchScrubber {
   private BatchScrubber() {}
 
-  static void scrub(Batch.Builder batch, Secrets secrets) {
+  public static void scrub(Batch.Builder batch, Secrets secrets) {
     for (int i = 0; i < batch.getJobsCount(); i++) {
       batch.setJobs(i, scrub(batch.getJobs(i), secrets));
     }
@@ -39,6 +40,16 @@ final class BatchScrubber {
     }
     if (batch.hasReading()) {
       batch.setReading(scrub(batch.getReading(), secrets));
+    }
+  }
+
+  /** Cuts exceptions' messages down to their known wording. */
+  public static void withholdMessages(Batch.Builder batch) {
+    for (int i = 0; i < batch.getSpansCount(); i++) {
+      Span span = batch.getSpans(i);
+      if (span.hasFailure()) {
+        batch.setSpans(i, span.toBuilder().setFailure(Messages.withhold(span.getFailure())));
+      }
     }
   }
 

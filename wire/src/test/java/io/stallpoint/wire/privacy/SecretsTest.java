@@ -1,4 +1,4 @@
-package io.stallpoint.agent.ship;
+package io.stallpoint.wire.privacy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;

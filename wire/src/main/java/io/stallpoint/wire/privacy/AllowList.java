@@ -1,11 +1,11 @@
-package io.stallpoint.agent.ship;
+package io.stallpoint.wire.privacy;
 
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Which of Flink's settings leave the process with their value. */
-final class AllowList {
+public final class AllowList {
   private static final int MAX_KEYS = 1_000;
 
   private static final Pattern ALLOWED =
@@ -43,7 +43,7 @@ final class AllowList {
   private AllowList() {}
 
   /** Keeps the names of the other keys, since a misspelt one is worth pointing out. */
-  static Map<String, String> filter(Map<String, String> configuration, Secrets secrets) {
+  public static Map<String, String> filter(Map<String, String> configuration, Secrets secrets) {
     Map<String, String> shipped = new TreeMap<>();
     for (Map.Entry<String, String> entry : new TreeMap<>(configuration).entrySet()) {
       String key = entry.getKey();
