@@ -2,6 +2,7 @@ package io.stallpoint.collector.server;
 
 import io.stallpoint.collector.ingest.BadBatchException;
 import io.stallpoint.collector.ingest.Limits;
+import io.stallpoint.collector.store.ClusterKey;
 import io.stallpoint.collector.store.RequestSums.Series;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Job;
@@ -25,7 +26,7 @@ final class Fleet {
   private static final int MAX_JOBS_PER_CLUSTER = 1000;
 
   private static final class Agent {
-    @Nullable String cluster;
+    @Nullable ClusterKey cluster;
 
     /** Hash codes, which take the same room however long the names are. */
     Set<Integer> series = Set.of();
@@ -41,7 +42,8 @@ final class Fleet {
   }
 
   private final Map<Long, Agent> agents = recentlyUsed(MAX_AGENTS);
-  private final Map<String, Map<String, Schedule>> schedulesByCluster = recentlyUsed(MAX_AGENTS);
+  private final Map<ClusterKey, Map<String, Schedule>> schedulesByCluster =
+      recentlyUsed(MAX_AGENTS);
 
   synchronized void admit(Batch batch) throws BadBatchException {
     Agent agent = agent(batch);
@@ -57,21 +59,19 @@ final class Fleet {
   synchronized Reply.Builder answer(Batch batch) {
     Agent agent = agent(batch);
     if (batch.hasContext()) {
-      agent.cluster = batch.getContext().getCluster();
+      agent.cluster = ClusterKey.of(batch.getContext());
     }
     if (agent.cluster == null) {
       return Reply.newBuilder().setSendContext(true);
     }
-    Map<String, Schedule> schedules =
-        schedulesByCluster.computeIfAbsent(
-            agent.cluster, cluster -> recentlyUsed(MAX_JOBS_PER_CLUSTER));
-    for (Job job : batch.getJobsList()) {
-      schedules.merge(
-          job.getId(),
-          new Schedule(
-              batch.getIncarnation(), batch.getSequence(), job.getSeenAtUs(), overdueAfterMs(job)),
-          (known, heard) -> heard.replaces(known) ? heard : known);
+    if (batch.getJobsCount() > 0) {
+      learn(agent.cluster, batch);
+      learn(agent.cluster.nameOnly(), batch);
     }
+    // A TaskManager's key can differ from its JobManager's, as it does while agents are upgraded.
+    Map<String, Schedule> schedules =
+        schedulesByCluster.getOrDefault(
+            agent.cluster, schedulesByCluster.getOrDefault(agent.cluster.nameOnly(), Map.of()));
     Map<String, Integer> overdue = new HashMap<>();
     schedules.forEach(
         (job, schedule) -> {
@@ -80,6 +80,18 @@ final class Fleet {
           }
         });
     return Reply.newBuilder().putAllOverdueAfterMs(overdue);
+  }
+
+  private void learn(ClusterKey cluster, Batch batch) {
+    Map<String, Schedule> schedules =
+        schedulesByCluster.computeIfAbsent(cluster, unused -> recentlyUsed(MAX_JOBS_PER_CLUSTER));
+    for (Job job : batch.getJobsList()) {
+      schedules.merge(
+          job.getId(),
+          new Schedule(
+              batch.getIncarnation(), batch.getSequence(), job.getSeenAtUs(), overdueAfterMs(job)),
+          (known, heard) -> heard.replaces(known) ? heard : known);
+    }
   }
 
   private Agent agent(Batch batch) {

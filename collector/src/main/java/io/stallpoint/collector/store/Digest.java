@@ -2,6 +2,7 @@ package io.stallpoint.collector.store;
 
 import io.stallpoint.collector.store.Facts.Row;
 import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
@@ -23,15 +24,17 @@ final class Digest {
   /** Rows for the tables of facts. */
   record Kept(List<Row<Span>> spans, List<Row<StackSamples>> stacks, List<Row<Load>> loads) {}
 
-  private final Map<String, JobDigest> jobs = new HashMap<>();
+  private record JobKey(ClusterKey cluster, String id) {}
+
+  private final Map<JobKey, JobDigest> jobs = new HashMap<>();
   private final Map<Long, RunDigest> runs = new TreeMap<>();
   private long lastRow;
   private long lastSealedAtUs;
 
-  void add(long rowId, long run, Batch batch) {
+  void add(Handle handle, long rowId, long run, Batch batch) {
     lastRow = Math.max(lastRow, rowId);
     lastSealedAtUs = Math.max(lastSealedAtUs, batch.getSealedAtUs());
-    runs.computeIfAbsent(run, id -> new RunDigest(id, this::job)).add(rowId, batch);
+    runs.computeIfAbsent(run, id -> start(handle, id)).add(rowId, batch);
   }
 
   long lastRow() {
@@ -50,7 +53,16 @@ final class Digest {
     return kept;
   }
 
-  private JobDigest job(String id) {
-    return jobs.computeIfAbsent(id, unused -> new JobDigest());
+  private RunDigest start(Handle handle, long run) {
+    ClusterKey cluster =
+        ClusterKey.of(
+            Sql.first(
+                    handle,
+                    "SELECT body FROM contexts WHERE run = ? ORDER BY sequence DESC LIMIT 1",
+                    row -> Facts.parse(Context.parser(), row.getBytes(1)),
+                    run)
+                .orElse(Context.getDefaultInstance()));
+    return new RunDigest(
+        run, job -> jobs.computeIfAbsent(new JobKey(cluster, job), unused -> new JobDigest()));
   }
 }

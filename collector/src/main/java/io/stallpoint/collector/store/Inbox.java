@@ -116,7 +116,7 @@ final class Inbox {
         row -> {
           Batch batch = Facts.parse(Batch.parser(), row.getBytes(3));
           if (batch.getSealedAtUs() <= sealedUntilUs) {
-            digest.add(row.getLong(1), row.getLong(2), batch);
+            digest.add(handle, row.getLong(1), row.getLong(2), batch);
           }
         },
         windowUs,

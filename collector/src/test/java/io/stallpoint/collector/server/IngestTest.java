@@ -14,6 +14,7 @@ import io.stallpoint.collector.ingest.Limits;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Reply;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,6 +71,25 @@ class IngestTest {
           .isEqualTo(Map.of("often", 500, "rarely", 150_000, "manual", 10_000));
       assertThat(foreign.getOverdueAfterMsMap()).isEmpty();
     }
+  }
+
+  @Test
+  void clustersWithOneNameAndOneJobIdEachGetTheirOwnSchedule() throws IOException {
+    try (TestCollector collector = TestCollector.start(folder)) {
+      for (int i = 1; i <= 2; i++) {
+        collector
+            .http()
+            .post(batch(i, 1, 1).setContext(stored("jm", i)).addJobs(job("0", i * 4000L)));
+      }
+      for (int i = 1; i <= 2; i++) {
+        Reply reply = reply(collector.http().post(batch(10 + i, 1, 2).setContext(stored("tm", i))));
+        assertThat(reply.getOverdueAfterMsMap()).isEqualTo(Map.of("0", i * 1000));
+      }
+    }
+  }
+
+  private static Context.Builder stored(String process, int folder) {
+    return context(process).putConfiguration("high-availability.storageDir", "s3://ha/" + folder);
   }
 
   @Test

@@ -69,6 +69,23 @@ class CondenserTest {
   }
 
   @Test
+  void narrowJobsOfSeveralClustersDoNotMakeAWideOneByTheirId() {
+    try (Store store = Store.open(folder)) {
+      for (int cluster = 0; cluster < 10; cluster++) {
+        Batch.Builder batch =
+            batch(cluster, 1, 29).setContext(Batches.context("tm").setCluster("c" + cluster));
+        for (int subtask = 0; subtask < 100; subtask++) {
+          Task task = Task.newBuilder().setVertex("v" + cluster).setSubtask(subtask).build();
+          batch.addSpans(upload(closed(subtask, 27, 28), subtask).setTask(task));
+        }
+        store.add(List.of(batch.build()));
+      }
+
+      assertThat(all(store.read(Range.LAST_HOUR), AgentRun::spans)).hasSize(1000);
+    }
+  }
+
+  @Test
   void aWindowThatWasDigestedAsItFilledReadsAsOneThatCameAtOnceInAnotherOrder() {
     List<Batch> batches = checkpoint(1000);
     try (Store filling = Store.open(folder.resolve("filling"));
