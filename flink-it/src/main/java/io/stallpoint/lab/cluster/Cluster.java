@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class Cluster implements AutoCloseable {
   public static final String JOB_MANAGER = "jm";
 
+  private static final String SESSION_ENTRYPOINT =
+      "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
+  private static final String STANDBY = "standby";
   private static final String ZOOKEEPER = "zookeeper";
   private static final String APPLICATION_ID = "a".repeat(32);
 
@@ -69,8 +72,7 @@ public final class Cluster implements AutoCloseable {
   private Child startJobManager() throws IOException {
     Job job = setup.application;
     if (job == null) {
-      String main = "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint";
-      return jvm.startFlink(JOB_MANAGER, main, Map.of());
+      return jvm.startFlink(JOB_MANAGER, SESSION_ENTRYPOINT, Map.of());
     }
     String main = "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint";
     Map<String, Object> settings = new HashMap<>(job.settings);
@@ -81,6 +83,12 @@ public final class Cluster implements AutoCloseable {
             List.of("--job-classname", "com.acme.OrdersJob", "--job-id", APPLICATION_ID));
     job.arguments.entrySet().forEach(argument -> arguments.add(argument.toString()));
     return jvm.startFlink(JOB_MANAGER, main, settings, arguments.toArray(String[]::new));
+  }
+
+  /** Starts a second JobManager of a session cluster with ZooKeeper, without waiting for it. */
+  public void startStandby() throws IOException {
+    Map<String, ?> own = Map.of("rest.port", Ports.free(), "jobmanager.rpc.address", "localhost");
+    processes.put(STANDBY, jvm.startFlink(STANDBY, SESSION_ENTRYPOINT, own));
   }
 
   private int startZooKeeper() throws IOException {

@@ -46,7 +46,9 @@ final class FlinkJvm {
     plugins = setup.fetchPlugins();
     Map<String, String> options = new LinkedHashMap<>();
     options.put("collector", collectorUrl);
-    options.put("cluster", "lab");
+    if (setup.named) {
+      options.put("cluster", "lab");
+    }
     options.put("spool", folder.spool().toString());
     options.putAll(setup.agentOptions);
     agentOptions = options.entrySet().stream().map(Object::toString).collect(joining(","));

@@ -25,6 +25,7 @@ public final class Setup {
   Predicate<String> hasAgent = process -> true;
   int taskManagers = 1;
   boolean zooKeeper;
+  boolean named = true;
   int kafkaPartitions;
   long linkBytesPerSecond;
   int diskMegabytes;
@@ -161,6 +162,12 @@ public final class Setup {
 
   public Setup agentOption(String key, String value) {
     agentOptions.put(key, value);
+    return this;
+  }
+
+  /** Leaves out the agent's {@code cluster} option, which is otherwise {@code lab}. */
+  public Setup unnamed() {
+    named = false;
     return this;
   }
 
