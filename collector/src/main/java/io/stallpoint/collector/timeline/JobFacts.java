@@ -199,6 +199,9 @@ public final class JobFacts {
       return coordinatorAt(atUs).jobManager();
     }
     List<Witness> bearers = byProcess.getOrDefault(process, List.of());
+    if (bearers.size() < 2) {
+      return bearers.isEmpty() ? null : bearers.get(0);
+    }
     Comparator<Witness> byStart = Comparator.comparingLong(witness -> witness.life().startUs());
     return bearers.stream()
         .filter(witness -> witness.life().startUs() <= atUs)
