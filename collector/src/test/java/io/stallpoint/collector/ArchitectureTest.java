@@ -23,6 +23,7 @@ class ArchitectureTest {
           List.of("diagnose"),
           List.of("remedy"),
           List.of("report"),
+          List.of("monitor"),
           List.of("text", "web", "metrics"),
           List.of("server"),
           List.of("cli"));

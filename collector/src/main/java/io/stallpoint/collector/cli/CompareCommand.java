@@ -96,7 +96,7 @@ final class CompareCommand implements Callable<Integer> {
 
   /** The runs of the job, latest first. There is at least one. */
   private List<Job> runs(@Nullable Instant until) {
-    List<Job> runs = source.report(new Query(new Range(since, until), job)).jobs();
+    List<Job> runs = source.report(new Query(new Range(since, until), job, null)).jobs();
     if (runs.isEmpty()) {
       throw new Failure(
           "No job ran in the time range that ends "

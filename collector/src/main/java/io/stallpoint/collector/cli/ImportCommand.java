@@ -1,5 +1,7 @@
 package io.stallpoint.collector.cli;
 
+import io.stallpoint.collector.monitor.Monitor;
+import io.stallpoint.collector.store.FolderLock;
 import io.stallpoint.collector.store.SpoolImport;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.text.Inert;
@@ -32,13 +34,14 @@ final class ImportCommand implements Callable<Integer> {
   private Path data;
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
     List<Path> files = files();
     SpoolImport.Result result;
     PrintWriter err = spec.commandLine().getErr();
     try (Store store = Store.open(data)) {
       result = SpoolImport.run(files, store);
       store.noteOnClocks().ifPresent(err::println);
+      judge(store);
     }
     result.skipped().forEach(message -> err.println(Inert.text(message)));
     result.unreadable().forEach(message -> err.println(Inert.text(message)));
@@ -48,6 +51,15 @@ final class ImportCommand implements Callable<Integer> {
             "Files: %s. New batches: %s. Already there: %s."
                 .formatted(files.size(), result.added(), result.known()));
     return result.unreadable().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  /** A collector that serves the folder does this itself. */
+  private void judge(Store store) throws IOException {
+    try (FolderLock lock = FolderLock.acquireIfFree(data)) {
+      if (lock != null) {
+        new Monitor(store, Runnable::run).catchUp(null);
+      }
+    }
   }
 
   private List<Path> files() {

@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       ServeCommand.class,
       ReportCommand.class,
+      IncidentsCommand.class,
       ImportCommand.class,
       CheckCommand.class,
       CompareCommand.class
@@ -103,7 +104,7 @@ public final class Main {
   private static int failed(Exception failure, PrintWriter err) throws Exception {
     if (failure instanceof Failure
         || failure instanceof StoreException
-        || failure instanceof Query.NoSuchJobException) {
+        || failure instanceof Query.NoMatchException) {
       err.println(Inert.text(String.valueOf(failure.getMessage())));
       return ExitCode.SOFTWARE;
     }

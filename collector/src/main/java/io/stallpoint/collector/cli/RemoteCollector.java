@@ -44,10 +44,10 @@ record RemoteCollector(URI url, @Nullable String token) {
     return "'" + text + "' is not a collector's address such as http://127.0.0.1:7411";
   }
 
-  byte[] get(String path, Query query) {
+  byte[] get(String target) {
     try {
       HttpURLConnection connection =
-          (HttpURLConnection) URI.create(url + path + parameters(query)).toURL().openConnection();
+          (HttpURLConnection) URI.create(url + target).toURL().openConnection();
       connection.setConnectTimeout(CONNECT_TIMEOUT_MS);
       connection.setReadTimeout(READ_TIMEOUT_MS);
       // A redirect could lead the token elsewhere.
@@ -77,7 +77,7 @@ record RemoteCollector(URI url, @Nullable String token) {
     }
   }
 
-  private static String parameters(Query query) {
+  static String parameters(Query query) {
     long seconds = query.range().since().toSeconds();
     // In the largest unit that fits, because a duration has at most six digits.
     String since =
@@ -90,7 +90,8 @@ record RemoteCollector(URI url, @Nullable String token) {
     return "?since="
         + since
         + (until == null ? "" : "&until=" + until)
-        + (query.job() == null ? "" : "&job=" + URLEncoder.encode(query.job(), UTF_8));
+        + (query.job() == null ? "" : "&job=" + URLEncoder.encode(query.job(), UTF_8))
+        + (query.cluster() == null ? "" : "&cluster=" + URLEncoder.encode(query.cluster(), UTF_8));
   }
 
   private static String message(HttpURLConnection connection) throws IOException {

@@ -10,12 +10,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(name = "report", description = "Say what holds checkpoints back, and what to change.")
@@ -35,6 +37,15 @@ final class ReportCommand implements Callable<Integer> {
 
   @Option(names = "--job", paramLabel = "NAME|ID", description = "Only this job.")
   private @Nullable String job;
+
+  @Option(names = "--cluster", paramLabel = "NAME", description = "Only this cluster.")
+  private @Nullable String cluster;
+
+  @Option(
+      names = "--incident",
+      paramLabel = "ID",
+      description = "The report as it stood at the worst of this incident.")
+  private @Nullable String incident;
 
   @Option(
       names = "--since",
@@ -63,18 +74,28 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Query query = new Query(new Range(since, until), job);
+    Query query = new Query(new Range(since, until), job, cluster);
+    if (incident != null && (format == Format.HTML || selectsMore())) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--incident gives a stored report as text or JSON. It takes no --job, --cluster, --since or --until.");
+    }
     PrintWriter out = spec.commandLine().getOut();
     if (format == Format.HTML) {
       out.print(source.html(query));
       return failOnStall ? status(source.report(query)) : ExitCode.OK;
     }
-    Report report = source.report(query);
+    Report report = incident == null ? source.report(query) : source.incident(incident);
     out.print(
         format == Format.JSON
             ? ReportJson.pretty(report) + "\n"
             : TextReport.render(report, Terminals.standardOutput()));
     return failOnStall ? status(report) : ExitCode.OK;
+  }
+
+  private boolean selectsMore() {
+    return Stream.of("--job", "--cluster", "--since", "--until")
+        .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption);
   }
 
   /** A job that has ended counts only if all have: it may be the run that a fix has replaced. */

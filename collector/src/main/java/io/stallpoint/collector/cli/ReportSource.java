@@ -2,6 +2,9 @@ package io.stallpoint.collector.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.stallpoint.collector.monitor.Incidents;
+import io.stallpoint.collector.monitor.Monitor;
+import io.stallpoint.collector.report.Incident;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
@@ -12,8 +15,10 @@ import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.web.HtmlReport;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.Objects;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Model.CommandSpec;
@@ -47,13 +52,41 @@ final class ReportSource {
 
   Report report(Query query) {
     Path folder = folder();
-    return folder == null ? fetch(query) : read(folder, query);
+    return folder == null
+        ? fetch(CollectorServer.REPORT_PATH + RemoteCollector.parameters(query), ReportJson::read)
+        : read(folder, query);
+  }
+
+  Report incident(String id) {
+    Path folder = folder();
+    if (folder == null) {
+      return fetch(
+          CollectorServer.REPORT_PATH + "?incident=" + URLEncoder.encode(id, UTF_8),
+          ReportJson::read);
+    }
+    try (Store store = Store.openForReading(folder)) {
+      return Monitor.ofArchive(store).report(id);
+    }
+  }
+
+  Incident.Listing incidents(Query query) {
+    Path folder = folder();
+    if (folder == null) {
+      return fetch(
+          CollectorServer.INCIDENTS_PATH + RemoteCollector.parameters(query),
+          ReportJson::readIncidents);
+    }
+    try (Store store = Store.openForReading(folder)) {
+      return Monitor.ofArchive(store).list(query);
+    }
   }
 
   String html(Query query) {
     Path folder = folder();
     if (folder == null) {
-      return new String(collector().get(CollectorServer.HTML_REPORT_PATH, query), UTF_8);
+      return new String(
+          collector().get(CollectorServer.HTML_REPORT_PATH + RemoteCollector.parameters(query)),
+          UTF_8);
     }
     try (Store store = Store.openForReading(folder)) {
       return HtmlReport.render(store, evidence(store, query), query);
@@ -69,7 +102,8 @@ final class ReportSource {
 
   private Report read(Path folder, Query query) {
     try (Store store = Store.openForReading(folder)) {
-      return query.narrow(Reports.assembleDespiteFaults(evidence(store, query)));
+      return Incidents.of(store)
+          .mentionedIn(query.narrow(Reports.assembleDespiteFaults(evidence(store, query))));
     }
   }
 
@@ -80,10 +114,10 @@ final class ReportSource {
     return store.read(query.range());
   }
 
-  private Report fetch(Query query) {
+  private <T> T fetch(String target, IOFunction<byte[], T> reader) {
     RemoteCollector collector = collector();
     try {
-      return ReportJson.read(collector.get(CollectorServer.REPORT_PATH, query));
+      return reader.apply(collector.get(target));
     } catch (IOException e) {
       throw new Failure(collector.url() + " sent no report that this release can read.", e);
     }

@@ -62,6 +62,13 @@ final class ServeCommand implements Callable<Integer> {
   private Duration maxAge;
 
   @Option(
+      names = "--max-incident-age",
+      paramLabel = "DURATION",
+      defaultValue = "90d",
+      description = "Drop older incidents (default: ${DEFAULT-VALUE}).")
+  private Duration maxIncidentAge;
+
+  @Option(
       names = "--max-size",
       paramLabel = "SIZE",
       defaultValue = "2GB",
@@ -103,7 +110,8 @@ final class ServeCommand implements Callable<Integer> {
     try (FolderLock unusedLock = FolderLock.acquire(data);
         Store store = Store.openForServing(data);
         CollectorServer server =
-            CollectorServer.start(store, new Retention(maxAge, maxBytes), listener, access)) {
+            CollectorServer.start(
+                store, new Retention(maxAge, maxBytes), maxIncidentAge, listener, access)) {
       PrintWriter err = spec.commandLine().getErr();
       err.println("Listening on " + server.url() + ", with data in " + data.toAbsolutePath());
       if (access.nobodyCanRead()) {

@@ -96,6 +96,26 @@ public record Diagnosis(
     return nowUs - heardUntilUs > Sight.SILENT_AFTER_US;
   }
 
+  /** With one of its episodes as the verdict, whether or not that is over. */
+  public Diagnosis about(Episode episode) {
+    return episode.equals(verdict)
+        ? this
+        : new Diagnosis(
+            timeline,
+            status,
+            episode,
+            false,
+            Headline.of(timeline, episode),
+            episodes,
+            List.of(),
+            warnings);
+  }
+
+  /** How long the job must keep its schedule before its trouble counts as over. */
+  public long calmUs() {
+    return Episodes.calmUs(timeline);
+  }
+
   /** A stall kind, {@code none} or {@code unknown}. */
   public String stall() {
     return verdict != null ? verdict.main().label() : blind ? "unknown" : "none";

@@ -30,14 +30,17 @@ final class JobRows {
 
   private JobRows() {}
 
-  static Report.Job of(Diagnosis diagnosis) {
+  /** The lists keep to the reader's range, and the conclusions do not. */
+  static Report.Job of(Diagnosis diagnosis, long shownFromUs) {
     Timeline timeline = diagnosis.timeline();
     Job job = timeline.job();
     OptionalLong periodUs = timeline.periodUs(diagnosis.window());
     OptionalLong lastCompletedUs =
         timeline.completedDuring(timeline.range()).stream().mapToLong(Checkpoint::endUs).max();
     List<Checkpoint> numbered =
-        timeline.checkpoints().stream().filter(checkpoint -> checkpoint.id() != 0).toList();
+        timeline.checkpoints().stream()
+            .filter(checkpoint -> checkpoint.id() != 0 && checkpoint.endUs() >= shownFromUs)
+            .toList();
     AdviceRows advice = new AdviceRows(diagnosis);
     Workload workload = Workload.of(diagnosis);
     Setup setup = advice.setup();
@@ -56,7 +59,10 @@ final class JobRows {
         culprit(workload.throughput().bottleneck()),
         ledgerMs(Charge.usByStall(timeline.chargesDuring(diagnosis.window()))),
         diagnosis.waiting().stream().map(JobRows::waiting).toList(),
-        diagnosis.episodes().stream().map(episode -> episode(timeline, episode)).toList(),
+        diagnosis.episodes().stream()
+            .filter(episode -> episode.open() || episode.endUs() >= shownFromUs)
+            .map(episode -> episode(timeline, episode))
+            .toList(),
         Stream.concat(diagnosis.warnings().stream(), workload.warnings().stream()).toList(),
         numbered.stream()
             .skip(Math.max(0, numbered.size() - LATEST_CHECKPOINTS))

@@ -12,10 +12,10 @@ import java.util.Optional;
 /** The timelines behind a report's jobs. */
 public final class JobTimelines {
   private final Map<List<String>, JobFacts> facts = new HashMap<>();
-  private final long fromUs;
+  private final Evidence evidence;
 
   public JobTimelines(Evidence evidence) {
-    fromUs = evidence.fromUs();
+    this.evidence = evidence;
     Timelines.jobsIn(evidence)
         .forEach(job -> facts.put(List.of(job.cluster().name(), job.id()), job));
   }
@@ -25,6 +25,6 @@ public final class JobTimelines {
     return Optional.ofNullable(facts.get(List.of(job.cluster(), job.id())))
         .filter(known -> !known.coordinators().isEmpty())
         .filter(known -> !UnjudgedRows.FAULT.equals(job.verdict().reason()))
-        .map(known -> Timelines.of(known, fromUs));
+        .map(known -> Timelines.of(known, Reports.judgedFromUs(known, evidence)));
   }
 }

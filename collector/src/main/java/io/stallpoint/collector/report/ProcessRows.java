@@ -27,7 +27,7 @@ final class ProcessRows {
 
   static List<Report.Process> of(Evidence evidence) {
     Map<List<String>, List<AgentRun>> byName = new LinkedHashMap<>();
-    for (AgentRun run : evidence.runs()) {
+    for (AgentRun run : evidence.runsInRange()) {
       byName.computeIfAbsent(nameOf(run.context()), name -> new ArrayList<>()).add(run);
     }
     List<Report.Process> rows = new ArrayList<>();
@@ -42,7 +42,7 @@ final class ProcessRows {
     }
 
     Set<List<String>> listed = new HashSet<>(byName.keySet());
-    for (AgentRun run : evidence.runs()) {
+    for (AgentRun run : evidence.runsInRange()) {
       String cluster = run.context().getCluster();
       run.jobs().stream()
           .filter(

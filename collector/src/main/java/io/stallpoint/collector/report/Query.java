@@ -1,6 +1,7 @@
 package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.ingest.Limits;
+import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Range;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -19,24 +20,17 @@ import org.jspecify.annotations.Nullable;
  * IllegalArgumentException} with a message for the user.
  *
  * @param job a job's name or id, or null for all
+ * @param cluster a cluster's name, or null for all
  */
-public record Query(Range range, @Nullable String job) {
+public record Query(Range range, @Nullable String job, @Nullable String cluster) {
   private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?(s|m|min|h|d)");
   private static final int JOBS_SUGGESTED = 10;
 
-  /** There are jobs in the range, or none, but not the one that was asked for. */
-  public static final class NoSuchJobException extends RuntimeException {
-    private NoSuchJobException(String message) {
+  /** The job, cluster or incident that was asked for is not there. */
+  public static final class NoMatchException extends RuntimeException {
+    public NoMatchException(String message) {
       super(message);
     }
-  }
-
-  public static Query parse(@Nullable String since, @Nullable String until, @Nullable String job) {
-    return new Query(
-        new Range(
-            since == null ? Range.LAST_HOUR.since() : duration(since),
-            until == null ? null : instant(until)),
-        job);
   }
 
   public static Duration duration(String text) {
@@ -80,16 +74,21 @@ public record Query(Range range, @Nullable String job) {
    * job can be to blame.
    */
   public Report narrow(Report report) {
-    if (job == null) {
+    if (job == null && cluster == null) {
       return report;
     }
     List<Report.Job> jobs =
         report.jobs().stream()
-            .filter(each -> each.name().equals(job) || each.id().equalsIgnoreCase(job))
+            .filter(each -> selects(each.cluster(), each.id(), each.name()))
             .toList();
     if (jobs.isEmpty()) {
-      throw new NoSuchJobException(
-          "No job in this time range has the name or id '" + job + "'. " + choices(report));
+      throw new NoMatchException(
+          "No job in this time range "
+              + (job == null ? "" : "has the name or id '" + job + "'")
+              + (job == null || cluster == null ? "" : " and ")
+              + (cluster == null ? "" : "is in the cluster '" + cluster + "'")
+              + ". "
+              + choices(report));
     }
     Set<String> clusters = jobs.stream().map(Report.Job::cluster).collect(Collectors.toSet());
     return new Report(
@@ -99,11 +98,23 @@ public record Query(Range range, @Nullable String job) {
         jobs,
         report.requests().stream().filter(row -> clusters.contains(row.cluster())).toList(),
         report.requestTotals().stream().filter(row -> clusters.contains(row.cluster())).toList(),
-        report.processes().stream().filter(row -> clusters.contains(row.cluster())).toList());
+        report.processes().stream().filter(row -> clusters.contains(row.cluster())).toList(),
+        report.incidents());
   }
 
-  private static String choices(Report report) {
-    List<String> names = report.jobs().stream().map(Report.Job::name).distinct().toList();
+  public boolean selects(String ofCluster, String jobId, String jobName) {
+    return (job == null || jobName.equals(job) || jobId.equalsIgnoreCase(job))
+        && (cluster == null
+            || ofCluster.equals(cluster)
+            || Evidence.givenName(ofCluster).equals(cluster));
+  }
+
+  private String choices(Report report) {
+    List<String> names =
+        report.jobs().stream()
+            .map(each -> cluster == null ? each.name() : each.name() + "' in '" + each.cluster())
+            .distinct()
+            .toList();
     return names.isEmpty()
         ? "It holds no jobs at all."
         : names.stream()

@@ -5,6 +5,7 @@ import io.stallpoint.collector.diagnose.Jitter;
 import io.stallpoint.collector.diagnose.Resources;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param jobs worst first
  * @param requestTotals the requests summed over each cluster's processes, with {@code *} as process
+ * @param incidents the latest few of each job
  */
 public record Report(
     int schema,
@@ -21,9 +23,20 @@ public record Report(
     List<Job> jobs,
     List<Request> requests,
     List<Request> requestTotals,
-    List<Process> processes) {
+    List<Process> processes,
+    List<Incident> incidents) {
 
   public static final int SCHEMA = 1;
+
+  /** An older collector sends no incidents. */
+  public Report {
+    incidents = Objects.requireNonNullElse(incidents, List.of());
+  }
+
+  public Report with(List<Incident> recent) {
+    return new Report(
+        schema, fromAtMs, untilAtMs, jobs, requests, requestTotals, processes, recent);
+  }
 
   /**
    * @param status {@code running}, {@code ended}, or {@code out-of-sight} if its JobManager is
@@ -61,7 +74,13 @@ public record Report(
       @Nullable ThroughputRow throughput,
       @Nullable StateRow state,
       @Nullable Jitter jitter,
-      Map<String, String> settings) {}
+      Map<String, String> settings) {
+
+    /** Its name counts too, since a redeployment changes a job's id. */
+    public boolean isCalled(String ofCluster, String jobId, String jobName) {
+      return cluster.equals(ofCluster) && (id.equals(jobId) || name.equals(jobName));
+    }
+  }
 
   /**
    * @param summary one sentence, without the job's name

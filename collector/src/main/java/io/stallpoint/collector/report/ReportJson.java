@@ -39,6 +39,32 @@ public final class ReportJson {
     return report;
   }
 
+  public static Incident.Listing readIncidents(byte[] json) throws IOException {
+    Incident.Listing listing = MAPPER.readValue(json, Incident.Listing.class);
+    if (listing == null || listing.schema() != Report.SCHEMA) {
+      throw new IOException("it is no list of incidents of schema " + Report.SCHEMA);
+    }
+    return listing;
+  }
+
+  /** Of a report that the monitor wrote. */
+  public static Report stored(String json) {
+    return stored(json, Report.class);
+  }
+
+  /** Of a verdict that the monitor wrote. */
+  public static Report.Verdict verdict(String json) {
+    return stored(json, Report.Verdict.class);
+  }
+
+  private static <T> T stored(String json, Class<T> type) {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private static String write(ObjectWriter writer, Object value) {
     try {
       return writer.writeValueAsString(value);

@@ -2,12 +2,16 @@ package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.diagnose.Diagnosis;
 import io.stallpoint.collector.store.Evidence;
+import io.stallpoint.collector.store.Range;
+import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Timelines;
+import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Assembles the report from evidence. */
 public final class Reports {
@@ -51,7 +55,8 @@ public final class Reports {
         all(clusters, Report::jobs).stream().sorted(WORST_FIRST).toList(),
         all(clusters, Report::requests),
         all(clusters, Report::requestTotals),
-        all(clusters, Report::processes));
+        all(clusters, Report::processes),
+        List.of());
   }
 
   private static <T> List<T> all(List<Report> clusters, Function<Report, List<T>> rows) {
@@ -59,12 +64,40 @@ public final class Reports {
   }
 
   private static Report.Job judge(JobFacts facts, Evidence evidence) {
-    return JobRows.of(Diagnosis.of(facts, evidence.fromUs(), evidence.untilUs()));
+    return JobRows.of(diagnose(facts, evidence), evidence.fromUs());
+  }
+
+  /** The job must have a coordinator. */
+  public static Diagnosis diagnose(JobFacts facts, Evidence evidence) {
+    return Diagnosis.of(facts, judgedFromUs(facts, evidence), evidence.untilUs());
+  }
+
+  static long judgedFromUs(JobFacts facts, Evidence evidence) {
+    return evidence.judgedFromUs(
+        facts.coordinatorAt(Long.MAX_VALUE).jobManager().run(), facts.id());
+  }
+
+  /** The evidence reaches further back than the range, and so knows of jobs that were over. */
+  private static boolean isInRange(JobFacts facts, Evidence evidence) {
+    Interval range = new Interval(evidence.fromUs(), Long.MAX_VALUE);
+    if (Stream.of(Stage.FLUSH, Stage.STORE_LOAD)
+        .anyMatch(stage -> !facts.steps(stage).during(range).isEmpty())) {
+      return true;
+    }
+    return facts.coordinators().stream()
+        .anyMatch(
+            each ->
+                each.jobManager().heardUntilUs() >= evidence.fromUs()
+                    && (each.job().getEndedAtUs() == 0
+                        || each.job().getEndedAtUs() >= evidence.fromUs()));
   }
 
   private static Report assemble(Evidence evidence, Function<JobFacts, Report.Job> judge) {
     List<Report.Job> jobs = new ArrayList<>();
     for (JobFacts facts : Timelines.jobsIn(evidence)) {
+      if (!isInRange(facts, evidence)) {
+        continue;
+      }
       if (!facts.coordinators().isEmpty()) {
         jobs.add(judge.apply(facts));
       } else if (Diagnosis.isUnwatched(facts)) {
@@ -72,6 +105,17 @@ public final class Reports {
       }
     }
     jobs.sort(WORST_FIRST);
+    return around(jobs, evidence);
+  }
+
+  /** The report on one job of a cluster. */
+  public static Report on(Diagnosis diagnosis, Evidence evidence) {
+    Report.Job job = JobRows.of(diagnosis, evidence.fromUs());
+    return new Query(Range.LAST_HOUR, job.id(), job.cluster())
+        .narrow(around(List.of(job), evidence));
+  }
+
+  private static Report around(List<Report.Job> jobs, Evidence evidence) {
     return new Report(
         Report.SCHEMA,
         evidence.fromUs() / 1000,
@@ -79,7 +123,8 @@ public final class Reports {
         jobs,
         RequestRows.of(evidence),
         RequestRows.totals(evidence),
-        ProcessRows.of(evidence));
+        ProcessRows.of(evidence),
+        List.of());
   }
 
   private static double intervalsPerCheckpoint(Report.Job job) {

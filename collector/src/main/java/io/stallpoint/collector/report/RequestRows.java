@@ -57,10 +57,10 @@ public final class RequestRows {
 
   private static List<Report.Request> rows(Evidence evidence, Function<AgentRun, String> process) {
     Map<List<String>, List<AgentRun>> bearers =
-        evidence.runs().stream().collect(Collectors.groupingBy(RequestRows::identity));
+        evidence.runsInRange().stream().collect(Collectors.groupingBy(RequestRows::identity));
     // The runs are in order, which leaves the sort little to do.
     Map<Key, List<Requests>> series = new LinkedHashMap<>();
-    for (AgentRun run : evidence.runs()) {
+    for (AgentRun run : evidence.runsInRange()) {
       boolean current =
           !run.ended()
               && bearers.getOrDefault(identity(run), List.of()).stream()

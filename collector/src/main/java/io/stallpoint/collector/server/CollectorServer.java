@@ -7,7 +7,10 @@ import io.javalin.http.Context;
 import io.javalin.http.Header;
 import io.javalin.http.HttpStatus;
 import io.stallpoint.collector.metrics.Metrics;
+import io.stallpoint.collector.monitor.Incidents;
+import io.stallpoint.collector.monitor.MonitorThread;
 import io.stallpoint.collector.report.Query;
+import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
 import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
@@ -20,11 +23,13 @@ import io.stallpoint.wire.Batch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
+import java.time.Duration;
 import java.util.function.Consumer;
 
 /** The routes, and the server's life. Any thread may call it. */
 public final class CollectorServer implements AutoCloseable {
   public static final String REPORT_PATH = "/api/v1/report";
+  public static final String INCIDENTS_PATH = "/api/v1/incidents";
   public static final String HTML_REPORT_PATH = "/report.html";
   private static final String HEALTH_PATH = "/healthz";
   private static final String LIVE_PATH = "/livez";
@@ -32,22 +37,29 @@ public final class CollectorServer implements AutoCloseable {
   private final Listener listener;
   private final Javalin javalin;
   private final Upkeep upkeep;
-  private final Thread warmUp;
+  private final MonitorThread monitor;
 
-  private CollectorServer(Listener listener, Javalin javalin, Upkeep upkeep, Thread warmUp) {
+  private CollectorServer(
+      Listener listener, Javalin javalin, Upkeep upkeep, MonitorThread monitor) {
     this.upkeep = upkeep;
-    this.warmUp = warmUp;
+    this.monitor = monitor;
     this.listener = listener;
     this.javalin = javalin;
   }
 
   public static CollectorServer start(
-      Store store, Retention retention, Listener listener, Access access) throws IOException {
-    return start(store, new GroupCommit(store)::add, retention, listener, access);
+      Store store, Retention retention, Duration maxIncidentAge, Listener listener, Access access)
+      throws IOException {
+    return start(store, new GroupCommit(store)::add, retention, maxIncidentAge, listener, access);
   }
 
   static CollectorServer start(
-      Store store, Consumer<Batch> commit, Retention retention, Listener listener, Access access)
+      Store store,
+      Consumer<Batch> commit,
+      Retention retention,
+      Duration maxIncidentAge,
+      Listener listener,
+      Access access)
       throws IOException {
     LiveEvidence live = new LiveEvidence(store);
     try {
@@ -63,9 +75,8 @@ public final class CollectorServer implements AutoCloseable {
               store,
               retention,
               range -> live.useByCluster(range, CollectorServer::hadStall).contains(true));
-      Thread warmUp =
-          WarmUp.start(() -> reportJson(Query.parse(null, null, null), live), live::usedNanos);
-      return new CollectorServer(listener, javalin, upkeep, warmUp);
+      MonitorThread monitor = MonitorThread.start(store, live::takeTurn, maxIncidentAge);
+      return new CollectorServer(listener, javalin, upkeep, monitor);
     } catch (RuntimeException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof BindException refused) {
@@ -82,7 +93,7 @@ public final class CollectorServer implements AutoCloseable {
 
   @Override
   public void close() {
-    warmUp.interrupt();
+    monitor.close();
     upkeep.close();
     javalin.stop();
   }
@@ -94,7 +105,11 @@ public final class CollectorServer implements AutoCloseable {
     routes.get(HEALTH_PATH, request -> health(request, store));
     routes.get(LIVE_PATH, request -> request.result("ok\n"));
     routes.post(IngestRoute.PATH, new IngestRoute(commit.andThen(metrics::count)));
-    routes.get(REPORT_PATH, request -> report(request, live));
+    routes.get(REPORT_PATH, request -> json(request, report(request, store, live)));
+    routes.get(
+        INCIDENTS_PATH,
+        request ->
+            json(request, Incidents.of(store).list(LiveEvidence.query(request, Incidents.RECENT))));
     routes.get("/metrics", request -> scrape(request, live, metrics));
     new PageRoutes(store, live).register(routes);
   }
@@ -118,15 +133,18 @@ public final class CollectorServer implements AutoCloseable {
     request.contentType(Metrics.CONTENT_TYPE).result(text);
   }
 
-  private static void report(Context request, LiveEvidence live) {
-    String json = reportJson(LiveEvidence.query(request), live);
-    request.contentType("application/json; charset=utf-8").result(json);
+  private static Report report(Context request, Store store, LiveEvidence live) {
+    String incident = request.queryParam("incident");
+    if (incident != null) {
+      return Incidents.of(store).report(incident);
+    }
+    Query query = LiveEvidence.query(request);
+    Report all = Reports.join(live.useByCluster(query.range(), Reports::assembleDespiteFaults));
+    return Incidents.of(store).mentionedIn(query.narrow(all));
   }
 
-  private static String reportJson(Query query, LiveEvidence live) {
-    return ReportJson.compact(
-        query.narrow(
-            Reports.join(live.useByCluster(query.range(), Reports::assembleDespiteFaults))));
+  private static void json(Context request, Object document) {
+    request.contentType("application/json; charset=utf-8").result(ReportJson.compact(document));
   }
 
   private static boolean hadStall(Evidence evidence) {

@@ -29,7 +29,7 @@ final class ErrorResponses {
   void register(RoutesConfig routes) {
     routes.exception(Refusal.class, (e, request) -> answer(request, e.status(), e));
     routes.exception(
-        Query.NoSuchJobException.class, (e, request) -> answer(request, HttpStatus.NOT_FOUND, e));
+        Query.NoMatchException.class, (e, request) -> answer(request, HttpStatus.NOT_FOUND, e));
     routes.exception(
         Views.NotInRangeException.class, (e, request) -> answer(request, HttpStatus.NOT_FOUND, e));
     routes.exception(

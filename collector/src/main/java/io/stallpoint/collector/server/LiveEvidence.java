@@ -6,11 +6,11 @@ import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Store;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -24,55 +24,56 @@ final class LiveEvidence {
 
   private final Store store;
   private final Semaphore turn = new Semaphore(1, true);
-  private final AtomicLong usedNanos = new AtomicLong();
-
-  // Guarded by turn.
-  private boolean sawAgents;
 
   LiveEvidence(Store store) {
     this.store = store;
   }
 
-  /** The parameters {@code since}, {@code until} and {@code job}. */
-  static Query query(Context request) {
+  /** The parameters {@code since}, {@code until}, {@code job} and {@code cluster}. */
+  static Query query(Context request, Duration usualSince) {
+    String since = request.queryParam("since");
+    String until = request.queryParam("until");
     try {
-      return Query.parse(
-          request.queryParam("since"), request.queryParam("until"), request.queryParam("job"));
+      return new Query(
+          new Range(
+              since == null ? usualSince : Query.duration(since),
+              until == null ? null : Query.instant(until)),
+          request.queryParam("job"),
+          request.queryParam("cluster"));
     } catch (IllegalArgumentException e) {
       throw new Refusal(HttpStatus.BAD_REQUEST, e.getMessage() + ".");
     }
   }
 
+  static Query query(Context request) {
+    return query(request, Range.LAST_HOUR.since());
+  }
+
   <T> T use(Range range, Function<Evidence, T> work) {
-    return inTurn(() -> work.apply(noted(store.readLive(range, Instant.now()))));
+    return inTurn(() -> work.apply(store.readLive(range, Instant.now())));
   }
 
   /** Takes the heap of the largest cluster, however many there are. */
   <T> List<T> useByCluster(Range range, Function<Evidence, T> work) {
-    return inTurn(
-        () -> store.readLiveByCluster(range, Instant.now(), cluster -> work.apply(noted(cluster))));
+    return inTurn(() -> store.readByCluster(range, Instant.now(), any -> true, work));
+  }
+
+  /** For the monitor, which reads for itself. */
+  void takeTurn(Runnable work) {
+    inTurn(
+        () -> {
+          work.run();
+          return work;
+        });
   }
 
   private <T> T inTurn(Supplier<T> work) {
     awaitTurn();
-    long startNanos = System.nanoTime();
     try {
       return work.get();
     } finally {
-      usedNanos.addAndGet(sawAgents ? System.nanoTime() - startNanos : 0);
-      sawAgents = false;
       turn.release();
     }
-  }
-
-  private Evidence noted(Evidence evidence) {
-    sawAgents |= !evidence.runs().isEmpty();
-    return evidence;
-  }
-
-  /** Without the time spent on empty ranges, which leave most of the code cold. */
-  long usedNanos() {
-    return usedNanos.get();
   }
 
   private void awaitTurn() {

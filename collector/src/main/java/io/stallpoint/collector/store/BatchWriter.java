@@ -89,9 +89,10 @@ final class BatchWriter {
     Sql.execute(
         handle,
         """
-        UPDATE runs SET first_sealed_at_us = min(first_sealed_at_us, ?),
-          last_sealed_at_us = max(last_sealed_at_us, ?), offset_us = ifnull(?, offset_us),
-          arrived_at_us = ? WHERE run = ?
+        UPDATE runs SET first_sealed_at_us = min(first_sealed_at_us, ?1),
+          last_sealed_at_us = max(last_sealed_at_us, ?2), offset_us = ifnull(?3, offset_us),
+          arrived_at_us = ?4, unjudged_from_us = min(ifnull(unjudged_from_us, ?1), ?1)
+        WHERE run = ?5
         """,
         seals.getMin(),
         seals.getMax(),

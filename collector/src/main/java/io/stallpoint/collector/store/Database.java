@@ -44,7 +44,15 @@ final class Database implements AutoCloseable {
   private static final List<String> FORMAT_1_VIEWS =
       List.of(
           "PRAGMA temp_store = MEMORY",
-          "CREATE TEMP VIEW runs AS SELECT *, NULL AS arrived_at_us, 0 AS ahead FROM main.runs");
+          """
+          CREATE TEMP VIEW runs AS SELECT *, NULL AS arrived_at_us, 0 AS ahead,
+            first_sealed_at_us AS unjudged_from_us, NULL AS claimed_from_us FROM main.runs
+          """,
+          """
+          CREATE TEMP TABLE incidents (id, kind, cluster, job_id, job_name, start_at_us, last_at_us,
+            open, judged_at_us, worst_us, verdict)
+          """,
+          "CREATE TEMP TABLE incident_reports (id, report)");
 
   interface Deletion {
     /**

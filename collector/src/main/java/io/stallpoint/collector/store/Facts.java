@@ -40,6 +40,13 @@ record Facts<T extends MessageLite>(
   static final Comparator<Row<?>> BY_SEAL =
       Comparator.<Row<?>>comparingLong(Row::sealedAtUs).thenComparingLong(Row::sequence);
 
+  /** Which rows are worth decoding. */
+  interface Wanted {
+    Wanted ALL = (run, sealedAtUs) -> true;
+
+    boolean test(long run, long sealedAtUs);
+  }
+
   record Row<T>(long sealedAtUs, long run, long sequence, T fact) {
     Row<T> with(T other) {
       return new Row<>(sealedAtUs, run, sequence, other);
@@ -72,7 +79,7 @@ record Facts<T extends MessageLite>(
   }
 
   void scanWithIds(Handle handle, long fromUs, long untilUs, BiConsumer<Long, Row<T>> visitor) {
-    scanAs(body -> parse(parser, body), handle, fromUs, untilUs, visitor);
+    scanAs(body -> parse(parser, body), handle, fromUs, untilUs, Wanted.ALL, visitor);
   }
 
   <R> void scanAs(
@@ -80,20 +87,22 @@ record Facts<T extends MessageLite>(
       Handle handle,
       long fromUs,
       long untilUs,
+      Wanted wanted,
       BiConsumer<Long, Row<R>> visitor) {
     Sql.forEach(
         handle,
         "SELECT rowid, sealed_at_us, run, sequence, body FROM "
             + table
             + " WHERE sealed_at_us BETWEEN ? AND ? ORDER BY sealed_at_us, sequence, rowid",
-        row ->
+        row -> {
+          long sealedAtUs = row.getLong(2);
+          long run = row.getLong(3);
+          if (wanted.test(run, sealedAtUs)) {
             visitor.accept(
                 row.getLong(1),
-                new Row<>(
-                    row.getLong(2),
-                    row.getLong(3),
-                    row.getLong(4),
-                    decoder.apply(row.getBytes(5)))),
+                new Row<>(sealedAtUs, run, row.getLong(4), decoder.apply(row.getBytes(5))));
+          }
+        },
         fromUs,
         untilUs);
   }

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a second collector off a data folder. The lock ends with the process, however that ends.
@@ -17,6 +18,15 @@ public final class FolderLock implements AutoCloseable {
   }
 
   public static FolderLock acquire(Path folder) {
+    FolderLock lock = acquireIfFree(folder);
+    if (lock == null) {
+      throw new StoreException(
+          "Another collector is serving " + folder + ". Stop it, or give another --data folder.");
+    }
+    return lock;
+  }
+
+  public static @Nullable FolderLock acquireIfFree(Path folder) {
     DataFolder.create(folder);
     try {
       Path file = folder.resolve("serve.lock");
@@ -24,8 +34,7 @@ public final class FolderLock implements AutoCloseable {
       FileChannel channel = FileChannel.open(file, WRITE);
       if (channel.tryLock() == null) {
         channel.close();
-        throw new StoreException(
-            "Another collector is serving " + folder + ". Stop it, or give another --data folder.");
+        return null;
       }
       DataFolder.closeToOthers(file);
       return new FolderLock(channel);

@@ -46,7 +46,7 @@ final class RecentFacts {
    * @param budgetBytes of heap. What does not fit is read from disk each time
    */
   void follow(Handle handle, long presentUs, long budgetBytes) {
-    long fromUs = presentUs - Micros.of(Range.LAST_HOUR.since()) - FactPass.LOOK_BACK_US;
+    long fromUs = presentUs - Micros.of(Range.LAST_HOUR.since()) - FactPass.RESENT_WITHIN_US;
     long leftBytes =
         StoredRun.between(handle, fromUs, presentUs).size() < MIN_RUNS ? 0 : budgetBytes;
     for (Table<?> table : List.of(spans, loads, acks)) {
@@ -93,7 +93,8 @@ final class RecentFacts {
     }
 
     /** As {@link Facts#scan}. */
-    synchronized void scan(Handle handle, long fromUs, long untilUs, Consumer<Row<T>> visitor) {
+    synchronized void scan(
+        Handle handle, long fromUs, long untilUs, Facts.Wanted wanted, Consumer<Row<T>> visitor) {
       long nextUs = fromUs;
       for (Map.Entry<Long, Slice<T>> entry : slices.tailMap(sliceOf(fromUs), true).entrySet()) {
         long startUs = entry.getKey();
@@ -101,17 +102,19 @@ final class RecentFacts {
           break;
         }
         if (nextUs < startUs) {
-          read(handle, nextUs, startUs - 1, visitor);
+          read(handle, nextUs, startUs - 1, wanted, visitor);
         }
         entry.setValue(current(handle, startUs, entry.getValue()));
         for (Row<T> row : entry.getValue().rows()) {
-          if (row.sealedAtUs() >= fromUs && row.sealedAtUs() <= untilUs) {
+          if (row.sealedAtUs() >= fromUs
+              && row.sealedAtUs() <= untilUs
+              && wanted.test(row.run(), row.sealedAtUs())) {
             visitor.accept(row);
           }
         }
         nextUs = startUs + SLICE_US;
       }
-      read(handle, nextUs, untilUs, visitor);
+      read(handle, nextUs, untilUs, wanted, visitor);
     }
 
     private Slice<T> current(Handle handle, long startUs, @Nullable Slice<T> known) {
@@ -126,6 +129,7 @@ final class RecentFacts {
           handle,
           startUs,
           startUs + SLICE_US - 1,
+          Facts.Wanted.ALL,
           (rowId, row) -> {
             bytes.add(row.fact().length);
             rows.add(
@@ -147,8 +151,9 @@ final class RecentFacts {
           .orElseThrow();
     }
 
-    private void read(Handle handle, long fromUs, long untilUs, Consumer<Row<T>> visitor) {
-      facts.scanAs(decoder, handle, fromUs, untilUs, (rowId, row) -> visitor.accept(row));
+    private void read(
+        Handle handle, long fromUs, long untilUs, Facts.Wanted wanted, Consumer<Row<T>> visitor) {
+      facts.scanAs(decoder, handle, fromUs, untilUs, wanted, (rowId, row) -> visitor.accept(row));
     }
   }
 }

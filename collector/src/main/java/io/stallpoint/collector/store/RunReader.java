@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers one {@link AgentRun} from its rows. Those of requests and acknowledgements come oldest
@@ -37,10 +38,11 @@ final class RunReader {
   private final StoredRun run;
   private final ClockOffset offset;
 
-  // The range on the agent's clock, as are all instants here until finish().
-  private final long fromUs;
+  // The reader's range on the agent's clock, as are all instants here until finish().
+  private final long rangeFromUs;
   private final long untilUs;
-
+  private LookBack lookBack;
+  private @Nullable EarlyDetails earlyDetails;
   private final Optional<SharedContexts.Decoded> introduction;
   private final Map<Long, Row<Span>> spans = new TreeMap<>();
   private final Map<Checkpoint, Row<AckTable>> acks = new HashMap<>();
@@ -50,17 +52,52 @@ final class RunReader {
   private final List<Row<StackSamples>> stacks = new ArrayList<>();
   private final List<Pause> pauses = new ArrayList<>();
 
-  RunReader(Handle handle, SharedContexts contexts, StoredRun run, long fromUs, long untilUs) {
+  RunReader(
+      Handle handle,
+      SharedContexts contexts,
+      StoredRun run,
+      long fromUs,
+      long untilUs,
+      LookBack lookBack) {
     this.handle = handle;
     this.run = run;
     this.offset = run.offset();
-    this.fromUs = fromUs - offset.us();
+    this.rangeFromUs = fromUs - offset.us();
     this.untilUs = untilUs - offset.us();
+    this.lookBack = lookBack;
     introduction = latest("contexts", body -> contexts.decode(unsafeWrap(body))).stream().findAny();
   }
 
+  /** Before any row is added. The details are shared by the readers of a cluster. */
+  void lookBack(LookBack further, EarlyDetails details) {
+    lookBack = further;
+    earlyDetails = details;
+  }
+
+  long runId() {
+    return run.id();
+  }
+
+  long incarnation() {
+    return run.incarnation();
+  }
+
+  /** For requests, which are summed over the range. */
+  long rangeFromUs() {
+    return rangeFromUs;
+  }
+
+  /** For what is of no job. */
   long fromUs() {
-    return fromUs;
+    return lookBack.fromUs() - offset.us();
+  }
+
+  long fromUs(String job) {
+    return lookBack.fromUs(job) - offset.us();
+  }
+
+  long earliestUs() {
+    return lookBack.earliestUs() - offset.us();
   }
 
   long untilUs() {
@@ -68,7 +105,12 @@ final class RunReader {
   }
 
   void addSpan(Row<Span> row) {
-    spans.merge(row.fact().getId(), row, RunReader::later);
+    if (row.sealedAtUs() >= fromUs(row.fact().getJob()) - FactPass.RESENT_WITHIN_US) {
+      Row<Span> known = spans.merge(row.fact().getId(), row, RunReader::later);
+      if (earlyDetails != null && !known.fact().hasTask()) {
+        earlyDetails.note(offset.apply(known.fact()));
+      }
+    }
   }
 
   /** The later version wins, except that a closed span never reopens. */
@@ -81,6 +123,9 @@ final class RunReader {
   }
 
   void addAcks(Row<AckTable> row) {
+    if (row.sealedAtUs() < fromUs(row.fact().job()) - FactPass.RESENT_WITHIN_US) {
+      return;
+    }
     acks.compute(
         new Checkpoint(row.fact().job(), row.fact().checkpoint()),
         (checkpoint, known) -> {
@@ -105,11 +150,23 @@ final class RunReader {
   }
 
   void addLoad(Row<Load> row) {
-    loads.add(row.fact());
+    Load load = row.fact();
+    if (wantsDetail(load.getJob(), load.getStartUs(), load.getEndUs())) {
+      loads.add(load);
+    }
   }
 
   void addStack(Row<StackSamples> row) {
-    stacks.add(row);
+    StackSamples samples = row.fact();
+    if (wantsDetail(samples.getJob(), samples.getFirstAtUs(), samples.getLastAtUs())) {
+      stacks.add(row);
+    }
+  }
+
+  private boolean wantsDetail(String job, long startUs, long endUs) {
+    return reaches(endUs, fromUs())
+        || (earlyDetails != null
+            && earlyDetails.areWanted(job, offset.apply(startUs), offset.apply(endUs)));
   }
 
   void addPause(Row<Pause> row) {
@@ -123,7 +180,7 @@ final class RunReader {
   /** Empty if the agent sent nothing in the range, or has not yet said who it is. */
   Optional<AgentRun> finish(int runsInCluster) {
     Optional<Heartbeat> latestBatch =
-        Heartbeat.asOf(handle, run, untilUs).filter(beat -> beat.sealedAtUs() >= fromUs);
+        Heartbeat.asOf(handle, run, untilUs).filter(beat -> beat.sealedAtUs() >= earliestUs());
     if (introduction.isEmpty() || latestBatch.isEmpty()) {
       return Optional.empty();
     }
@@ -132,7 +189,7 @@ final class RunReader {
     List<Span> spansInRange =
         spans.values().stream()
             .map(Row::fact)
-            .filter(s -> reaches(s.getEndUs()))
+            .filter(s -> reaches(s.getEndUs(), fromUs(s.getJob())))
             .map(offset::apply)
             .toList();
     return Optional.of(
@@ -147,28 +204,31 @@ final class RunReader {
             batch.dropped(),
             batch.hookErrors(),
             Received.gaps(handle, run.id(), context.getStartedAtUs(), untilUs).stream()
-                .filter(gap -> reaches(gap.endUs()))
+                .filter(gap -> reaches(gap.endUs(), earliestUs()))
                 .map(offset::apply)
                 .toList(),
-            run.hasJobs() ? jobs() : List.of(),
+            jobs().stream().filter(job -> batch.sealedAtUs() >= fromUs(job.getId())).toList(),
             spansInRange,
             acksOf(spansInRange),
             sumRequests(),
             loads.stream()
-                .filter(l -> reaches(l.getEndUs()))
+                .filter(l -> reaches(l.getEndUs(), fromUs(l.getJob())))
                 .sorted(Comparator.comparingLong(Load::getStartUs).thenComparing(Load::getJob))
                 .map(offset::apply)
                 .toList(),
             stacks.stream()
                 .sorted(Facts.BY_SEAL)
                 .map(Row::fact)
-                .filter(s -> reaches(s.getLastAtUs()))
+                .filter(s -> reaches(s.getLastAtUs(), fromUs(s.getJob())))
                 .map(offset::apply)
                 .toList(),
-            pauses.stream().filter(p -> reaches(p.getEndUs())).map(offset::apply).toList(),
+            pauses.stream()
+                .filter(p -> reaches(p.getEndUs(), earliestUs()))
+                .map(offset::apply)
+                .toList(),
             List.of(),
             VitalsHistory.read(
-                handle, run.id(), runsInCluster, fromUs, batch.sealedAtUs(), offset)));
+                handle, run.id(), runsInCluster, fromUs(), batch.sealedAtUs(), offset)));
   }
 
   /** Adds them to what {@link #finish} gave, once it is known whether their history is wanted. */
@@ -176,17 +236,22 @@ final class RunReader {
     long heardUntilUs = finished.heardUntilUs() - offset.us();
     return finished.with(
         finished.context(),
-        OperatorReadings.of(handle, run.id(), followed, fromUs, heardUntilUs, offset));
+        OperatorReadings.of(handle, run.id(), followed, fromUs(), heardUntilUs, offset));
   }
 
-  private List<Job> jobs() {
+  /** On the collector's clock. */
+  List<Job> jobs() {
+    if (!run.hasJobs()) {
+      return List.of();
+    }
     return latest("jobs", body -> Facts.parse(Job.parser(), body)).stream()
+        .filter(job -> reaches(job.getEndedAtUs(), fromUs(job.getId())))
         .sorted(Comparator.comparingLong(Job::getSeenAtUs).thenComparing(Job::getId))
         .map(offset::apply)
         .toList();
   }
 
-  private boolean reaches(long endUs) {
+  private static boolean reaches(long endUs, long fromUs) {
     return endUs == 0 || endUs >= fromUs;
   }
 
@@ -199,7 +264,10 @@ final class RunReader {
             .map(span -> new Checkpoint(span.getJob(), span.getCheckpoint()))
             .collect(Collectors.toSet());
     return acks.entrySet().stream()
-        .filter(e -> e.getValue().sealedAtUs() >= fromUs || checkpoints.contains(e.getKey()))
+        .filter(
+            e ->
+                e.getValue().sealedAtUs() >= fromUs(e.getKey().job())
+                    || checkpoints.contains(e.getKey()))
         .map(e -> e.getValue().fact())
         .sorted(Comparator.comparing(AckTable::job).thenComparingLong(AckTable::checkpoint))
         .toList();
@@ -219,6 +287,6 @@ final class RunReader {
         row -> decoder.apply(row.getBytes(1)),
         run.id(),
         untilUs,
-        fromUs);
+        earliestUs());
   }
 }

@@ -3,9 +3,12 @@ package io.stallpoint.collector.store;
 import io.stallpoint.wire.Batch;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,26 +76,46 @@ public final class Store implements AutoCloseable {
   }
 
   /**
-   * As {@link #readLive}, for work that takes each cluster on its own: only one's evidence is held
-   * at a time. There is at least one result, and the clusters come by name.
+   * For work that takes each cluster on its own: only one's evidence is held at a time. There is at
+   * least one result, and the clusters come by name.
+   *
+   * @param now as for {@link #readLive}, or null to read as an archive
+   * @param wanted only the clusters that have a run with such an incarnation are read
    */
-  public <T> List<T> readLiveByCluster(Range range, Instant now, Function<Evidence, T> work) {
-    return byCluster(range, now, work);
+  public <T> List<T> readByCluster(
+      Range range, @Nullable Instant now, LongPredicate wanted, Function<Evidence, T> work) {
+    synchronized (inbox) {
+      return database.read(
+          handle ->
+              new EvidenceReader(handle, inbox, recent)
+                  .read(range, now, wanted)
+                  .map(work)
+                  .toList());
+    }
+  }
+
+  /** On the collector's clock, or 0 without data. */
+  public long endOfDataUs() {
+    return database.read(EndOfData::us);
+  }
+
+  public IncidentTable incidents() {
+    return new IncidentTable(database);
+  }
+
+  public Unjudged unjudged() {
+    return new Unjudged(database);
   }
 
   private Evidence read(Range range, @Nullable Instant now) {
-    List<Evidence> clusters = byCluster(range, now, cluster -> cluster);
+    List<Evidence> clusters = readByCluster(range, now, any -> true, cluster -> cluster);
+    Map<Long, LookBack> lookBacks = new HashMap<>();
+    clusters.forEach(cluster -> lookBacks.putAll(cluster.lookBacks()));
     return new Evidence(
         clusters.get(0).fromUs(),
         clusters.get(0).untilUs(),
-        clusters.stream().flatMap(cluster -> cluster.runs().stream()).toList());
-  }
-
-  private <T> List<T> byCluster(Range range, @Nullable Instant now, Function<Evidence, T> work) {
-    synchronized (inbox) {
-      return database.read(
-          handle -> new EvidenceReader(handle, inbox, recent).read(range, now).map(work).toList());
-    }
+        clusters.stream().flatMap(cluster -> cluster.runs().stream()).toList(),
+        lookBacks);
   }
 
   /**

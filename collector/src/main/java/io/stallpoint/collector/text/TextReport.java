@@ -115,6 +115,7 @@ public final class TextReport {
         WorkloadText.jitter(page, job);
       }
       HistoryText.episodes(page, job);
+      IncidentsText.recent(page, job, report.incidents());
       if (!brief) {
         HistoryText.checkpoints(page, job);
         HistoryText.headroom(page, job);

@@ -11,16 +11,17 @@ import org.jspecify.annotations.Nullable;
  * @param stacks sampled during the open episode, or else the whole range
  */
 record JobView(Report.Job job, @Nullable LedgerChart ledger, @Nullable Stacks stacks) {
-  static JobView of(Report.Job job, @Nullable Timeline timeline) {
+  static JobView of(Report.Job job, @Nullable Timeline timeline, long fromUs) {
     if (timeline == null) {
       return new JobView(job, null, null);
     }
+    Interval shown = timeline.range().intersect(new Interval(fromUs, Long.MAX_VALUE));
     Interval sampled =
         job.episodes().stream()
             .filter(episode -> episode.endAtMs() == null)
             .findFirst()
             .map(open -> new Interval(open.startAtMs() * 1000, timeline.range().endUs()))
-            .orElse(timeline.range());
-    return new JobView(job, LedgerChart.of(timeline), Stacks.of(timeline, sampled));
+            .orElse(shown);
+    return new JobView(job, LedgerChart.of(timeline, shown), Stacks.of(timeline, sampled));
   }
 }

@@ -29,8 +29,8 @@ record LedgerChart(
     int[] restarts) {
   static final int MAX_BUCKETS = 150;
 
-  static LedgerChart of(Timeline timeline) {
-    Interval known = known(timeline);
+  static LedgerChart of(Timeline timeline, Interval shown) {
+    Interval known = known(timeline, shown);
     Buckets buckets = Buckets.covering(known, MAX_BUCKETS);
     Map<String, long[]> ledgerMs = new LinkedHashMap<>();
     for (int i = 0; i < buckets.count(); i++) {
@@ -50,13 +50,13 @@ record LedgerChart(
   }
 
   /** A job that is a minute old would be a sliver at the end of an hour. */
-  private static Interval known(Timeline timeline) {
+  private static Interval known(Timeline timeline, Interval shown) {
     long firstUs = timeline.facts().coordinators().get(0).job().getSeenAtUs();
     List<Charge> charges = timeline.charges().all();
     if (!charges.isEmpty()) {
       firstUs = Math.min(firstUs, charges.get(0).startUs());
     }
-    return timeline.range().intersect(new Interval(firstUs, timeline.range().endUs()));
+    return shown.intersect(new Interval(firstUs, timeline.range().endUs()));
   }
 
   private static Stream<Long> endsUs(Timeline timeline, Checkpoint.Status status) {

@@ -45,7 +45,7 @@ public final class Views {
 
   public Dated job(@Nullable String cluster, String idOrName) {
     Report.Job job = find(cluster, idOrName);
-    return dated(JobView.of(job, timeline(job).orElse(null)));
+    return dated(JobView.of(job, timeline(job).orElse(null), evidence.fromUs()));
   }
 
   /**
@@ -101,18 +101,16 @@ public final class Views {
     List<Report.Job> meant =
         report.jobs().stream()
             .filter(job -> job.id().equals(idOrName) || job.name().equals(idOrName))
-            .filter(job -> cluster == null || givenName(job.cluster()).equals(givenName(cluster)))
+            .filter(
+                job ->
+                    cluster == null
+                        || Evidence.givenName(job.cluster()).equals(Evidence.givenName(cluster)))
             .toList();
     return meant.stream()
         .filter(job -> cluster == null || job.cluster().equals(cluster) || meant.size() == 1)
         .findFirst()
         .orElseThrow(
             () -> new NotInRangeException("This time range holds no job '" + idOrName + "'."));
-  }
-
-  /** A link outlasts the mark that a cluster has while another shares its name. */
-  private static String givenName(String cluster) {
-    return cluster.replaceFirst(" \\[.*]$", "");
   }
 
   private Dated dated(Object view) {

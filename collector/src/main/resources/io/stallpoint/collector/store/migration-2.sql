@@ -22,3 +22,25 @@ UPDATE runs SET arrived_at_us = unixepoch() * 1000000;
 UPDATE runs SET ahead = 1 WHERE last_sealed_at_us + ifnull(offset_us, 0)
   > arrived_at_us + iif(offset_us IS NULL, 60, 3600) * 1000000;
 INSERT INTO imports SELECT run, arrived_at_us, first_sealed_at_us FROM runs WHERE offset_us IS NULL;
+
+-- The earliest seal that the monitor has yet to judge, and the same for what it is judging now.
+ALTER TABLE runs ADD COLUMN unjudged_from_us INTEGER;
+ALTER TABLE runs ADD COLUMN claimed_from_us INTEGER;
+UPDATE runs SET unjudged_from_us = first_sealed_at_us;
+
+-- Conclusions. Instants are on the collector's clock. verdict and report are JSON, compressed with zlib.
+CREATE TABLE incidents (
+  id TEXT PRIMARY KEY,
+  kind TEXT NOT NULL,
+  cluster TEXT NOT NULL,
+  job_id TEXT NOT NULL,
+  job_name TEXT NOT NULL,
+  start_at_us INTEGER NOT NULL,
+  last_at_us INTEGER NOT NULL,
+  open INTEGER NOT NULL,
+  judged_at_us INTEGER NOT NULL,
+  worst_us INTEGER NOT NULL,
+  verdict BLOB NOT NULL
+);
+CREATE INDEX incidents_by_time ON incidents (open, last_at_us);
+CREATE TABLE incident_reports (id TEXT PRIMARY KEY, report BLOB NOT NULL);

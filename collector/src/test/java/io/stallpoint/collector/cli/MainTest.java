@@ -35,6 +35,7 @@ class MainTest {
           reprot                                      | reprot
           report --data DIR --fromat json             | --fromat
           report --data DIR --format yaml             | --format
+          report --data DIR --incident a --since 1h   | takes no
           report --data DIR --since 10                | such as 90s
           report --data DIR --since 0s                | such as 90s
           report --data DIR --until 2024-03-01T10:00  | with a zone

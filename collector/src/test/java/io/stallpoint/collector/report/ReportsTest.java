@@ -25,7 +25,7 @@ class ReportsTest {
         Replay.of(names.get(i * names.size() / clusters)).endingAt(NOW.toEpochMilli()).addTo(store);
       }
 
-      List<Report> each = store.readLiveByCluster(Range.LAST_HOUR, NOW, Reports::assemble);
+      List<Report> each = store.readByCluster(Range.LAST_HOUR, NOW, any -> true, Reports::assemble);
       Report all = Reports.assemble(store.readLive(Range.LAST_HOUR, NOW));
 
       assertThat(each).hasSize(Math.max(1, clusters));

@@ -39,6 +39,7 @@ public record TestCollector(Store store, CollectorServer server, Http http)
             store,
             beforeCommit.andThen(new GroupCommit(store)::add),
             new Retention(Duration.ofDays(7), Long.MAX_VALUE),
+            Duration.ofDays(90),
             new Listener(LOOPBACK, 0, null),
             access);
     return new TestCollector(store, server, new Http(server.url()));

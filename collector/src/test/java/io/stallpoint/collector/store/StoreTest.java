@@ -121,12 +121,13 @@ class StoreTest {
         batch(1, 3, 800)
             .addSpans(closed(2, 5, 800))
             .addJobs(job("ended", 1000).setEndedAtUs(us(800))),
-        batch(1, 4, 1000).addSpans(closed(3, 5, 999)));
+        batch(1, 4, 1000).addSpans(open(1, 5)).addSpans(closed(3, 5, 999)),
+        batch(1, 5, 4540));
 
-    Evidence evidence = store.read(new Range(Duration.ofMinutes(1), null));
+    Evidence evidence = store.read(Range.LAST_HOUR);
 
     assertThat(evidence.fromUs()).isEqualTo(us(940));
-    assertThat(evidence.untilUs()).isEqualTo(us(1000));
+    assertThat(evidence.untilUs()).isEqualTo(us(4540));
     assertThat(evidence.runs().get(0).spans()).extracting(Span::getId).containsExactly(1L, 3L);
     assertThat(evidence.runs().get(0).jobs()).extracting(Job::getId).containsExactly("runs");
   }

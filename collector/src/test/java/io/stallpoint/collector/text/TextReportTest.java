@@ -50,7 +50,8 @@ class TextReportTest {
 
     String text =
         TextReport.render(
-            new Report(Report.SCHEMA, 0, 0, jobs, List.of(), List.of(), List.of()), Terminal.PIPE);
+            new Report(Report.SCHEMA, 0, 0, jobs, List.of(), List.of(), List.of(), List.of()),
+            Terminal.PIPE);
 
     assertThat(text.lines().limit(2).map(line -> line.split(":", 2)[0]))
         .containsExactly("orders", "invoices");
@@ -121,7 +122,8 @@ class TextReportTest {
 
   private static String render(List<Report.Process> processes) {
     return TextReport.render(
-        new Report(Report.SCHEMA, 0, 0, List.of(), List.of(), List.of(), processes), Terminal.PIPE);
+        new Report(Report.SCHEMA, 0, 0, List.of(), List.of(), List.of(), processes, List.of()),
+        Terminal.PIPE);
   }
 
   private static String withoutColour(String text) {

@@ -1,0 +1,103 @@
+package io.stallpoint.collector.monitor;
+
+import io.stallpoint.collector.report.Incident;
+import io.stallpoint.collector.report.Query;
+import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.ReportJson;
+import io.stallpoint.collector.store.Micros;
+import io.stallpoint.collector.store.Store;
+import io.stallpoint.collector.store.StoredIncident;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Answers readers from the monitor's conclusions, without reading any evidence. */
+public final class Incidents {
+  public static final Duration RECENT = Duration.ofDays(7);
+
+  private static final int MOST_LISTED = 1000;
+  private static final int MOST_MENTIONED_PER_JOB = 3;
+
+  private static final Comparator<StoredIncident> OPEN_THEN_LATEST =
+      Comparator.comparing(StoredIncident::open)
+          .thenComparingLong(StoredIncident::startAtUs)
+          .reversed()
+          .thenComparing(StoredIncident::id);
+
+  private final Store store;
+  private final IncidentBook book;
+
+  Incidents(Store store, IncidentBook book) {
+    this.store = store;
+    this.book = book;
+  }
+
+  /** Those that are stored. Any thread may call it. */
+  public static Incidents of(Store store) {
+    return new Incidents(store, new IncidentBook(store.incidents()));
+  }
+
+  public Incident.Listing list(Query query) {
+    Instant until = query.range().until();
+    long untilUs = until == null ? store.endOfDataUs() : Micros.of(until);
+    return new Incident.Listing(
+        Report.SCHEMA,
+        during(untilUs - Micros.of(query.range().since()), until == null ? Long.MAX_VALUE : untilUs)
+            .filter(each -> query.selects(each.cluster(), each.jobId(), each.jobName()))
+            .limit(MOST_LISTED)
+            .map(Incidents::row)
+            .toList());
+  }
+
+  /** As it stood at the incident's worst. */
+  public Report report(String id) {
+    return book.report(id.strip().toLowerCase(Locale.ROOT))
+        .map(ReportJson::stored)
+        .orElseThrow(
+            () ->
+                new Query.NoMatchException(
+                    "There is no incident '" + id + "'. `stallpoint incidents` lists them."));
+  }
+
+  /** Adds the latest incidents of each of the report's jobs. */
+  public Report mentionedIn(Report report) {
+    long untilUs = report.untilAtMs() * 1000;
+    List<StoredIncident> recent = during(untilUs - Micros.of(RECENT), untilUs).toList();
+    return report.with(
+        report.jobs().stream()
+            .flatMap(
+                job ->
+                    recent.stream()
+                        .filter(each -> job.isCalled(each.cluster(), each.jobId(), each.jobName()))
+                        .limit(MOST_MENTIONED_PER_JOB))
+            .distinct()
+            .map(Incidents::row)
+            .toList());
+  }
+
+  private Stream<StoredIncident> during(long fromUs, long untilUs) {
+    return book.since(fromUs).stream()
+        .filter(each -> each.startAtUs() <= untilUs)
+        .sorted(OPEN_THEN_LATEST);
+  }
+
+  private static Incident row(StoredIncident stored) {
+    Report.Verdict verdict = ReportJson.verdict(stored.verdictJson());
+    return new Incident(
+        stored.id(),
+        stored.kind(),
+        stored.cluster(),
+        stored.jobId(),
+        stored.jobName(),
+        stored.startAtUs() / 1000,
+        stored.open() ? null : stored.lastAtUs() / 1000,
+        verdict.stall(),
+        verdict.reason(),
+        verdict.summary(),
+        verdict.culprit(),
+        verdict.remedies());
+  }
+}

@@ -1,0 +1,221 @@
+package io.stallpoint.collector.monitor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.stallpoint.collector.Recordings;
+import io.stallpoint.collector.Replay;
+import io.stallpoint.collector.SlowMotion;
+import io.stallpoint.collector.report.Incident;
+import io.stallpoint.collector.report.Query;
+import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.Reports;
+import io.stallpoint.collector.store.Micros;
+import io.stallpoint.collector.store.Range;
+import io.stallpoint.collector.store.Store;
+import io.stallpoint.wire.Batch;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MonitorTest {
+  private static final Query ALL = new Query(new Range(Duration.ofDays(365), null), null, null);
+  private static final long DAY_MS = Duration.ofDays(1).toMillis();
+
+  @TempDir Path folder;
+  @AutoClose private Store store;
+
+  @BeforeEach
+  void open() {
+    store = Store.open(folder.resolve("data"));
+  }
+
+  private static List<Incident> judged(Store store) {
+    new Monitor(store, Runnable::run).catchUp(null);
+    return Incidents.of(store).list(ALL).incidents();
+  }
+
+  private List<Incident> imported(Replay replay) {
+    try (Store other = Store.open(folder.resolve("imported"))) {
+      replay.addTo(other);
+      return judged(other);
+    }
+  }
+
+  /** The stall, and two hours later the same job on schedule. */
+  private static Replay recovered(String recording) {
+    Replay stall = Replay.of(recording).inCluster("prod");
+    Replay well =
+        Replay.of("healthy")
+            .inCluster("prod")
+            .withJobId(Recordings.expected(recording).path("jobId").asText())
+            .endingAt(stall.endAtMs() + DAY_MS / 12);
+    List<Batch> both = new ArrayList<>(stall.batches());
+    both.addAll(well.batches());
+    return new Replay(both, well.endAtMs());
+  }
+
+  /** All but the wording, which is that of the moment when the worst was seen. */
+  private static List<String> gist(List<Incident> incidents) {
+    return incidents.stream()
+        .map(
+            each ->
+                String.join(
+                    " ",
+                    each.id(),
+                    each.stall(),
+                    each.reason(),
+                    "from " + each.startAtMs() / 100,
+                    each.endAtMs() == null ? "open" : "until " + each.endAtMs() / 100))
+        .toList();
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.stallpoint.collector.Recordings#names")
+  void everyStallThatTheLabRecordedIsOneOpenIncidentAndNothingElseIs(String recording) {
+    JsonNode expected = Recordings.expected(recording);
+    Replay.of(recording).addTo(store);
+    Report.Job job =
+        Reports.assemble(store.read(Range.LAST_HOUR)).jobs().stream()
+            .filter(each -> each.id().equals(expected.path("jobId").asText()))
+            .findFirst()
+            .orElseThrow();
+
+    List<Incident> incidents =
+        judged(store).stream()
+            .filter(each -> each.jobId().equals(job.id()) && each.kind().equals("stall"))
+            .toList();
+
+    assertThat(incidents).hasSize(job.episodes().isEmpty() ? 0 : 1);
+    if (job.episodes().size() == 1 && !job.verdict().stall().equals("none")) {
+      assertThat(incidents.get(0))
+          .returns(job.verdict().stall(), Incident::stall)
+          .returns(job.verdict().reason(), Incident::reason)
+          .returns(job.episodes().get(0).startAtMs(), Incident::startAtMs)
+          .returns(null, Incident::endAtMs);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"deletion", "alignment", "hang", "changing-cause", "snapshot-throws"})
+  void aCollectorThatWasThereAgreesWithAnImportAndNeverChangesAnId(String recording) {
+    Replay replay = Replay.of(recording).edited(Batch.Builder::clearClock);
+    Set<String> ids = new HashSet<>();
+    for (Batch batch : replay.batches()) {
+      store.add(List.of(batch));
+      // A new monitor each time, as after a restart.
+      judged(store).forEach(incident -> ids.add(incident.id()));
+    }
+
+    assertThat(ids).hasSize(1);
+    assertThat(gist(judged(store))).isEqualTo(gist(imported(replay)));
+  }
+
+  @Test
+  void batchesThatComeLateTwiceAndInAnyOrderEndInTheSameConclusion() {
+    Replay replay = Replay.of("deletion").edited(Batch.Builder::clearClock);
+    List<Batch> shuffled = new ArrayList<>(replay.batches());
+    shuffled.addAll(replay.batches());
+    Collections.shuffle(shuffled, new Random(17));
+    for (Batch batch : shuffled) {
+      store.add(List.of(batch));
+      judged(store);
+    }
+
+    assertThat(gist(judged(store)))
+        .map(gist -> gist.substring(6))
+        .isEqualTo(gist(imported(replay)).stream().map(gist -> gist.substring(6)).toList());
+  }
+
+  @Test
+  void aMonitorThatDiesHalfwayLeavesNothingUnjudged() {
+    Replay slow = SlowMotion.of(Replay.of("deletion"), 300).addTo(store);
+    int[] steps = {0};
+    Monitor dying =
+        new Monitor(
+            store,
+            step -> {
+              if (++steps[0] == 4) {
+                throw new IllegalStateException("killed");
+              }
+              step.run();
+            });
+    assertThatThrownBy(() -> dying.catchUp(null)).hasMessage("killed");
+
+    assertThat(gist(judged(store))).hasSize(1).isEqualTo(gist(imported(slow)));
+    assertThat(store.unjudged().list()).isEmpty();
+  }
+
+  @Test
+  void yesterdaysStallIsFoundWithItsDiagnosisAndTheHealthyJobMentionsIt() {
+    Replay yesterday = Replay.of("snapshot").inCluster("prod").addTo(store);
+    Replay.of("healthy")
+        .inCluster("prod")
+        .endingAt(yesterday.endAtMs() + DAY_MS * 5 / 4)
+        .addTo(store);
+
+    Incident incident = judged(store).get(0);
+    Report.Verdict verdict = Incidents.of(store).report(incident.id()).jobs().get(0).verdict();
+    Report today = Incidents.of(store).mentionedIn(Reports.assemble(store.read(Range.LAST_HOUR)));
+
+    assertThat(incident.endAtMs()).isBetween(incident.startAtMs(), yesterday.endAtMs() + 100);
+    assertThat(verdict.culprit().userFrame()).contains("Ledger.flush");
+    assertThat(verdict.remedies()).isNotEmpty().isEqualTo(incident.remedies());
+    assertThat(today.jobs()).singleElement().matches(job -> job.verdict().stall().equals("none"));
+    assertThat(today.incidents()).containsExactly(incident);
+  }
+
+  @Test
+  void aJobThatHasRecoveredClosesItsIncident() {
+    List<Incident> incidents = imported(recovered("deletion"));
+
+    assertThat(incidents).singleElement().returns("deletion", Incident::stall);
+    assertThat(incidents.get(0).endAtMs()).isGreaterThan(incidents.get(0).startAtMs());
+    assertThat(incidents.get(0).remedies().get(0).config()).isNotEmpty();
+  }
+
+  @Test
+  void anIncidentStaysOpenWhileItsJobIsDown() {
+    Replay down = Replay.of("snapshot").addTo(store);
+    Replay.of("healthy").endingAt(down.endAtMs() + DAY_MS / 4).addTo(store);
+
+    assertThat(judged(store)).singleElement().returns(null, Incident::endAtMs);
+  }
+
+  @Test
+  void aReaderReachesTheConclusionsWithoutStoringThem() {
+    Replay.of("deletion").addTo(store);
+    List<Incident> read;
+    try (Store reader = Store.openForReading(folder.resolve("data"))) {
+      read = Monitor.ofArchive(reader).list(ALL).incidents();
+    }
+
+    assertThat(Incidents.of(store).list(ALL).incidents()).isEmpty();
+    assertThat(read).hasSize(1).isEqualTo(judged(store));
+  }
+
+  @Test
+  void onlyIncidentsThatEndedLongAgoAreDropped() {
+    Replay.of("snapshot").endingAt(recovered("deletion").addTo(store).endAtMs()).addTo(store);
+    Incident ended = judged(store).get(1);
+
+    store.incidents().dropEndedBefore(store.endOfDataUs() + Micros.of(Duration.ofDays(1)));
+
+    assertThat(judged(store)).singleElement().returns("snapshot", Incident::stall);
+    assertThatThrownBy(() -> Incidents.of(store).report(ended.id()))
+        .hasMessageContaining("no incident '" + ended.id());
+  }
+}
