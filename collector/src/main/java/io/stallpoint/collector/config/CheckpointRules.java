@@ -145,15 +145,22 @@ final class CheckpointRules {
         && settings.find(Keys.DIRECTORY).isEmpty()) {
       warn(Keys.STORAGE, "This storage needs " + name(Keys.DIRECTORY) + ", here or with the job.");
     }
-    if (settings
-        .text(Keys.DIRECTORY)
-        .filter(path -> !path.matches("[A-Za-z][\\w+.-]*:.*"))
-        .isPresent()) {
-      report(
-          Keys.DIRECTORY,
-          setting ->
-              setting.error(
-                  "The path must start with a scheme, such as s3:// or file://, and have no quotes."));
+    for (String key : List.of(Keys.DIRECTORY, Keys.SAVEPOINT_DIRECTORY)) {
+      if (settings.text(key).filter(path -> !path.matches("[A-Za-z][\\w+.-]*:.*")).isPresent()) {
+        report(
+            key,
+            setting ->
+                setting.error(
+                    "The path must start with a scheme, such as s3:// or file://, and have no quotes."));
+      }
+    }
+    if (settings.word(Keys.HIGH_AVAILABILITY).orElse("").matches(".*(zookeeper|kubernetes).*")
+        && settings.find(Keys.HIGH_AVAILABILITY_DIRECTORY).isEmpty()) {
+      warn(
+          Keys.HIGH_AVAILABILITY,
+          "Flink does not start unless "
+              + Keys.HIGH_AVAILABILITY_DIRECTORY
+              + " is set too, here or elsewhere.");
     }
     if (!settings.flag(Keys.PARALLEL_CLEANER).orElse(true)
         && settings.catalogue().spell(Keys.PARALLEL_CLEANER).isPresent()) {

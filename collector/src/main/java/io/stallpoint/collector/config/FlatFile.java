@@ -23,22 +23,20 @@ final class FlatFile {
 
   private FlatFile() {}
 
-  static ConfigFile read(String text) throws UnreadableConfigException {
+  static ConfigFile read(Text text) throws UnreadableConfigException {
     var file = new FlatFile();
-    List<String> lines = text.lines().toList();
-    for (int i = 0; i < lines.size(); i++) {
-      file.readLine(lines, i);
+    for (int i = 0; i < text.lines.size(); i++) {
+      file.readLine(text.lines, i, text.line(i));
     }
     if (file.settings.isEmpty() && file.firstMalformedLine > 0) {
       throw new UnreadableConfigException(
           file.firstMalformedLine, "expected 'key: value', and no line of the file has that form");
     }
-    return new ConfigFile(List.of(file.settings), file.findings);
+    return new ConfigFile(file.settings, file.findings);
   }
 
   /** Whether the text nests keys or quotes values, which only standard YAML understands. */
-  static boolean looksLikeYaml(String text) {
-    List<String> lines = text.lines().toList();
+  static boolean looksLikeYaml(List<String> lines) {
     for (int i = 0; i < lines.size(); i++) {
       if (opensSection(lines, i) || content(lines.get(i)).matches("[^ ]+: +([\"']).*\\1")) {
         return true;
@@ -47,7 +45,7 @@ final class FlatFile {
     return false;
   }
 
-  private void readLine(List<String> lines, int index) {
+  private void readLine(List<String> lines, int index, int number) {
     String line = lines.get(index);
     String content = content(line);
     if (content.isEmpty() || content.equals("---") || content.equals("...")) {
@@ -55,12 +53,12 @@ final class FlatFile {
     }
     String[] parts = content.split(": ", 2);
     if (parts.length == 2 && !parts[0].isBlank()) {
-      add(new Setting(parts[0].trim(), parts[1].trim(), index + 1), line);
+      add(new Setting(parts[0].trim(), parts[1].trim(), number), line);
       return;
     }
     Matcher key = KEY.matcher(content);
     boolean named = key.matches() && key.group(2) != null;
-    var skipped = new Setting(named ? key.group(1) : "line " + (index + 1), "", index + 1);
+    var skipped = new Setting(named ? key.group(1) : "line " + number, "", number);
     if (opensSection(lines, index)) {
       findings.add(
           skipped.error(
@@ -71,9 +69,9 @@ final class FlatFile {
       findings.add(
           skipped.error(
               "Flink skips line "
-                  + (index + 1)
+                  + number
                   + ": it is not 'key: value', with a space after the colon."));
-      firstMalformedLine = firstMalformedLine > 0 ? firstMalformedLine : index + 1;
+      firstMalformedLine = firstMalformedLine > 0 ? firstMalformedLine : number;
     }
   }
 
@@ -102,7 +100,7 @@ final class FlatFile {
     return line.split("#", 2)[0].trim();
   }
 
-  private static int indent(String line) {
+  static int indent(String line) {
     return line.length() - line.stripLeading().length();
   }
 }

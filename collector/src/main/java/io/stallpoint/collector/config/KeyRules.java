@@ -74,7 +74,11 @@ final class KeyRules {
     searches++;
     String ignored = "Flink " + catalogue.version() + " has no such key and ignores it.";
     if (CLOSED.matcher(key).matches()) {
-      String hint = nearest(key).map(real -> " The nearest real key is " + real + ".").orElse("");
+      Optional<String> nearest = nearest(key);
+      if (nearest.isEmpty() && KeyShape.opensAFamily(key)) {
+        return Optional.of(setting.warning(ignored + " A vendor's build of Flink may read it."));
+      }
+      String hint = nearest.map(real -> " The nearest real key is " + real + ".").orElse("");
       return Optional.of(setting.error(ignored + INVENTED.getOrDefault(key, "") + hint));
     }
     return lookalike(key)
@@ -110,7 +114,12 @@ final class KeyRules {
                   NearestKey.byEdits(
                       key, candidates().filter(k -> S3Plugin.addressedBy(k).equals(plugin))));
     }
-    return lookalike(key).or(() -> NearestKey.byEdits(key, candidates()).flatMap(catalogue::spell));
+    return lookalike(key)
+        .or(
+            () ->
+                NearestKey.byEdits(key, candidates())
+                    .filter(real -> NearestKey.isNear(key, real))
+                    .flatMap(catalogue::spell));
   }
 
   private Optional<String> lookalike(String key) {
@@ -133,7 +142,11 @@ final class KeyRules {
     return false;
   }
 
-  private static boolean inFlinkNamespace(String key) {
+  static boolean inClosedNamespace(String key) {
+    return CLOSED.matcher(key).matches();
+  }
+
+  static boolean inFlinkNamespace(String key) {
     return CLOSED.matcher(key).matches() || SHARED.matcher(key).matches();
   }
 }

@@ -34,6 +34,8 @@ public final class Keys {
   public static final String SCHEDULER = "jobmanager.scheduler";
   public static final String FRAME_SIZE = "pekko.framesize";
   public static final String HIGH_AVAILABILITY = "high-availability.type";
+  public static final String HIGH_AVAILABILITY_DIRECTORY = "high-availability.storageDir";
+  public static final String SAVEPOINT_DIRECTORY = "execution.checkpointing.savepoint-dir";
   public static final String ENTROPY_KEY = "s3.entropy.key";
   public static final String ENTROPY_LENGTH = "s3.entropy.length";
 

@@ -57,6 +57,11 @@ final class NearestKey {
         .map(Spelling::key);
   }
 
+  /** Whether a fifth of the real key, or less, has to change. */
+  static boolean isNear(String key, String real) {
+    return new LevenshteinDistance(real.length() / 5).apply(key, real) >= 0;
+  }
+
   /** The candidate that takes the fewest edits. */
   static Optional<String> byEdits(String key, Stream<String> candidates) {
     var distance = LevenshteinDistance.getDefaultInstance();

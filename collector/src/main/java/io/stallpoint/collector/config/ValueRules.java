@@ -29,6 +29,29 @@ final class ValueRules {
       "(presto\\.s3|fs\\.s3a|s3a?)\\.(max-connections|max-(error|client)-retries"
           + "|connection\\.maximum|attempts\\.maximum|threads\\.max)";
 
+  /** Options that Flink declares as text, and then looks up in a list. */
+  private static final Map<String, List<String>> CHOICES =
+      Map.of(
+          "restart-strategy.type",
+          List.of(
+              "fixed-delay",
+              "exponential-delay",
+              "failure-rate",
+              "disable",
+              "none",
+              "off",
+              "fixeddelay",
+              "exponentialdelay",
+              "failurerate"),
+          "jobmanager.execution.failover-strategy",
+          List.of("region", "full"),
+          "state.backend.rocksdb.predefined-options",
+          List.of(
+              "DEFAULT",
+              "SPINNING_DISK_OPTIMIZED",
+              "SPINNING_DISK_OPTIMIZED_HIGH_MEM",
+              "FLASH_SSD_OPTIMIZED"));
+
   private ValueRules() {}
 
   static Optional<Finding> check(Setting setting, Catalogue catalogue) {
@@ -58,6 +81,10 @@ final class ValueRules {
                 .orElse("string");
     if (type.startsWith("enum:")) {
       return oneOf(value, List.of(type.substring("enum:".length()).split("\\|", -1)));
+    }
+    List<String> choices = CHOICES.get(catalogue.spell(key).orElse(key));
+    if (choices != null) {
+      return oneOf(value, choices);
     }
     return switch (type) {
       case "boolean" -> unless(Values.flag(value).isPresent(), "true or false");

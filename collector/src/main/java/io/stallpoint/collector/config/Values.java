@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 
 /** Reads values by Flink's rules. Each method is empty for text that Flink would reject. */
 final class Values {
-  private static final Pattern QUANTITY = Pattern.compile("(\\d{1,18})\\s*(\\S*)");
+  private static final Pattern QUANTITY = Pattern.compile("(\\d{1,19})\\s*(\\S*)");
   private static final Map<String, Double> MILLIS_PER_UNIT =
       Map.of(
           "d|days?", 86_400_000.0,
@@ -57,7 +57,7 @@ final class Values {
 
   private static Optional<Long> quantity(String text, Map<String, Double> units) {
     Matcher match = QUANTITY.matcher(text.strip().toLowerCase(Locale.ROOT));
-    if (!match.matches()) {
+    if (!match.matches() || whole(match.group(1)).isEmpty()) {
       return Optional.empty();
     }
     return units.entrySet().stream()

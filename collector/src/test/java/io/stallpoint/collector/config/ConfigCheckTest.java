@@ -29,7 +29,7 @@ class ConfigCheckTest {
 
   private List<Finding> check(String version, String lines) throws Exception {
     Path file = Files.writeString(folder.resolve("job.yaml"), lines.replace("; ", "\n"));
-    return ConfigCheck.ofFile(file, catalogue(version));
+    return ConfigCheck.ofFile(file, catalogue(version)).findings();
   }
 
   @ParameterizedTest
@@ -53,7 +53,8 @@ class ConfigCheckTest {
         """;
     Path file = folder.resolve("config.yaml");
 
-    assertThat(ConfigCheck.ofFile(Files.writeString(file, nested), catalogue(version))).isEmpty();
+    assertThat(ConfigCheck.ofFile(Files.writeString(file, nested), catalogue(version)).findings())
+        .isEmpty();
   }
 
   @Test
@@ -68,7 +69,8 @@ class ConfigCheckTest {
             "warning checkpoint-interval",
             "warning execution.checkpointing.unaligned",
             "error execution.checkpointing.externalized.checkpoint-retention",
-            "error fs.s3a.socket.timeout");
+            "error fs.s3a.socket.timeout",
+            "warning high-availability.type");
   }
 
   @ParameterizedTest(name = "{0}: {1}")
@@ -113,6 +115,14 @@ class ConfigCheckTest {
           1.20 | state.checkpoints.num-retained: 2; execution.checkpointing.num-retained: 3 | warning | old name
           1.19 | state.checkpoint.cleaner.parallel-mode: false | warning | file by file
           1.17 | s3.entropy.key: _entropy_; state.checkpoints.dir: s3://b/c | warning | does not contain
+          1.20 | restart-strategy.type: fixed_delay | error | fixed-delay
+          1.17 | restart-strategy: never | error | fixed-delay
+          2.3  | jobmanager.execution.failover-strategy: regional | error | region, full
+          1.20 | state.backend.rocksdb.predefined-options: SSD | error | FLASH_SSD_OPTIMIZED
+          1.17 | state.savepoints.dir: /savepoints | error | scheme
+          1.20 | high-availability.type: zookeeper | warning | high-availability.storageDir
+          1.20 | jobmanager.adaptive-scheduler.combined-restart.enabled: true | warning | ignores it. A vendor
+          1.20 | execution.checkpointing.interval: 9223372036854775808ms | error | unit of time
           1.17 | state.checkpoints.dir: s3://b/_entropy_ | warning | stays as it is
           """)
   void findsTheOneFaultOnTheFirstLine(String version, String lines, String severity, String says)
@@ -151,6 +161,9 @@ class ConfigCheckTest {
         state.checkpoints.num-retained: ${RETAINED}
         restart-strategy: fixed-delay
         high-availability: org.apache.flink.kubernetes.highavailability.KubernetesHaServicesFactory
+        high-availability.storageDir: $HA_DIR
+        state.savepoints.dir: $(SAVEPOINTS)/orders
+        execution.checkpointing.interval: 9223372036854775807ms
         s3.access-key: a
         s3.secret.key: b
         s3.endpoint: http://storage:9000

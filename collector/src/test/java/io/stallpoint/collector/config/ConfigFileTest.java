@@ -21,7 +21,8 @@ class ConfigFileTest {
   @TempDir Path folder;
 
   private List<Finding> check(String name, String version, String text) throws Exception {
-    return ConfigCheck.ofFile(Files.writeString(folder.resolve(name), text), catalogue(version));
+    return ConfigCheck.ofFile(Files.writeString(folder.resolve(name), text), catalogue(version))
+        .findings();
   }
 
   @ParameterizedTest
@@ -95,7 +96,7 @@ class ConfigFileTest {
         String text = "\uFEFFrest.port: x" + lineEnd + "state.nothing: 1" + lineEnd;
         Path file = Files.writeString(folder.resolve("job.yaml"), text, Charset.forName(charset));
 
-        assertThat(summary(ConfigCheck.ofFile(file, catalogue(version))))
+        assertThat(summary(ConfigCheck.ofFile(file, catalogue(version)).findings()))
             .containsExactly("error rest.port", "error state.nothing");
       }
     }
