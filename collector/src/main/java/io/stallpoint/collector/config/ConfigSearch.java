@@ -29,6 +29,7 @@ final class ConfigSearch {
 
   private static final String OPERATOR_FIELD = "flinkConfiguration";
   private static final Pattern DATA_FILE = Pattern.compile("(?i).*\\.(ya?ml|json)");
+  private static final Pattern CONFIG_NAME = Pattern.compile("(?i).*conf.*\\.ya?ml");
   private static final Pattern ENTRY = Pattern.compile("[\"']?([\\w.-]++)[\"']? *+:.*");
   private static final Pattern ASSIGNMENT = Pattern.compile("\\s*+([A-Z_]++)=");
   private static final Pattern TEMPLATE = Pattern.compile("\\{[{%][^\\n]{0,500}?[}%]}");
@@ -214,22 +215,26 @@ final class ConfigSearch {
     return entry.matches() && KeyShape.isTelling(entry.group(1));
   }
 
-  /** Whether a document holds nothing but what Flink's own file could. */
+  /** Whether a document is Flink's own file, by all that it holds or by some and its name. */
   private boolean isAllFlinks(Node document, Text text) throws UnreadableConfigException {
     if (!(document instanceof MappingNode root) || text.content.strip().startsWith("{")) {
       return false;
     }
     boolean sections = false;
+    boolean others = false;
     for (NodeTuple entry : root.getValue()) {
       boolean section = isFlinksSection(entry, text);
-      if (!section && (!(entry.getValueNode() instanceof ScalarNode) || holdsLines(entry))) {
-        return false;
-      }
       sections |= section;
+      others |= !section && (!(entry.getValueNode() instanceof ScalarNode) || holdsLines(entry));
+    }
+    if (StatedVersion.of(root, text).isPresent()) {
+      return false;
+    }
+    if (others) {
+      return sections && CONFIG_NAME.matcher(text.name).matches();
     }
     // A flat list of other keys may still hold misspelt ones.
-    return StatedVersion.of(root, text).isEmpty()
-        && (sections || (depth == 0 && Statements.in(text).isEmpty()));
+    return sections || (depth == 0 && Statements.in(text).isEmpty());
   }
 
   /** Whether half or more of the keys nested under this one are Flink's. */

@@ -73,6 +73,14 @@ final class YamlNodes {
 
   /** The parser's own words, without the part in which it quotes the file. */
   private static String describe(MarkedYamlEngineException e, Text text) {
+    if (text.content.stripLeading().startsWith("```")) {
+      return "not valid YAML: take away the Markdown fence";
+    }
+    int space = text.content.indexOf(":\u00a0");
+    if (space >= 0) {
+      int index = (int) text.content.substring(0, space + 1).lines().count() - 1;
+      return "not valid YAML: line " + text.line(index) + " has a no-break space after its colon";
+    }
     String problem = String.valueOf(e.getProblem());
     String said =
         problem.contains("(TAB)")

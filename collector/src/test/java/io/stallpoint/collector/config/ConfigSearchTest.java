@@ -110,6 +110,22 @@ class ConfigSearchTest {
   }
 
   @Test
+  void readsAllOfANestedConfigurationThatHasOtherSectionsToo() throws Exception {
+    String text = "rest:\n  port: 1\napp:\n  name: x\ns3:\n  endpont: x\n";
+
+    assertThat(summary(check("config-prod.yaml", text, catalogue("1.20")).findings()))
+        .containsExactly("error s3.endpont");
+  }
+
+  @Test
+  void namesWhatPastingLeftBehind() {
+    assertThatThrownBy(() -> check("a.yml", "```yaml\na: b\n```\n", catalogue("1.20")))
+        .hasMessageContaining("Markdown fence");
+    assertThatThrownBy(() -> check("a.yml", "a:\n  b:\u00a0c\n  d: e\n", catalogue("1.20")))
+        .hasMessageContaining("line 2 has a no-break space");
+  }
+
+  @Test
   void refusesABrokenFileRatherThanCheckAPartOfIt() {
     String text = "command: run -Drest.port=1\nenvironment:\n  a: [\n";
 
