@@ -30,6 +30,27 @@
     <finalName>stallpoint-${project.version}</finalName>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+        <version>2.7.1</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>add-third-party</goal>
+            </goals>
+            <configuration>
+              <acceptPomPackaging>true</acceptPomPackaging>
+              <excludedScopes>test,provided</excludedScopes>
+              <excludedGroups>io\.stallpoint</excludedGroups>
+              <failOnMissing>true</failOnMissing>
+              <force>true</force>
+              <outputDirectory>${project.build.directory}/notices</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>
           <execution>

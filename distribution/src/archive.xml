@@ -38,5 +38,37 @@
         <include>wire/src/main/proto/**</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>../monitoring</directory>
+      <outputDirectory>chart/monitoring</outputDirectory>
+      <includes>
+        <include>alerts.yml</include>
+        <include>grafana-dashboard.json</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>src/notices</directory>
+      <outputDirectory>notices</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/notices</directory>
+      <outputDirectory>notices</outputDirectory>
+    </fileSet>
   </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>notices/${artifact.artifactId}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>io.stallpoint:*</exclude>
+      </excludes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>**/*LICENSE*</include>
+          <include>**/NOTICE*</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
+  </dependencySets>
 </assembly>

@@ -26,7 +26,18 @@ class ArchiveIT {
   void theLauncherWorksFromAnyFolderAndThroughALink() throws Exception {
     Path home = unpackInto(folder.resolve("my tools"));
     assertThat(home.resolve("Dockerfile")).exists();
-    assertThat(home.resolve("kubernetes.yaml")).exists();
+    assertThat(home.resolve("chart/Chart.yaml")).exists();
+    assertThat(home.resolve("notices/THIRD-PARTY.txt"))
+        .content()
+        .contains("byte-buddy", "jetty-server");
+    assertThat(home.resolve("notices/byte-buddy/META-INF/NOTICE")).exists();
+    // The texts to which notices/README.md points.
+    assertThat(home.resolve("notices/commons-io/META-INF/LICENSE.txt"))
+        .content()
+        .contains("Apache License");
+    assertThat(home.resolve("notices/jakarta.annotation-api/META-INF/LICENSE.md"))
+        .content()
+        .contains("Eclipse Public License - v 2.0");
     assertThat(home.resolve("monitoring")).isNotEmptyDirectory();
     Path link = folder.resolve("link");
     Files.createSymbolicLink(link, folder.relativize(home.resolve("bin/stallpoint")));
@@ -98,7 +109,7 @@ class ArchiveIT {
     succeed(command);
   }
 
-  private static Path unpackInto(Path target) throws Exception {
+  static Path unpackInto(Path target) throws Exception {
     Files.createDirectories(target);
     try (DirectoryStream<Path> archives =
         Files.newDirectoryStream(Project.ROOT.resolve("distribution/target"), "*.tar.gz")) {
@@ -108,7 +119,7 @@ class ArchiveIT {
     return target;
   }
 
-  private static ProcessBuilder command(Object program, Object... arguments) {
+  static ProcessBuilder command(Object program, Object... arguments) {
     // For its environment, which has no cloud account.
     ProcessBuilder command = Parts.java(List.of()).command(program.toString());
     Arrays.stream(arguments).forEach(argument -> command.command().add(argument.toString()));
@@ -116,7 +127,7 @@ class ArchiveIT {
     return command;
   }
 
-  private static String succeed(ProcessBuilder command) throws Exception {
+  static String succeed(ProcessBuilder command) throws Exception {
     Result result = Program.run(command);
     assertThat(result.status()).as("%s", result).isZero();
     return result.out();
