@@ -23,9 +23,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples the threads that hold up an overdue stage or a saturated task, and no others. A sample
- * stops the JVM at a safepoint, so their number is bounded and falls as a stall lasts. The
- * watcher's thread samples, and the shipper's drains.
+ * Samples the threads that hold up a saturated task, or a stage that is overdue or slow for its
+ * job, and no others. A sample stops the JVM at a safepoint, so their number is bounded and falls
+ * as a stall lasts. The watcher's thread samples, and the shipper's drains.
  */
 final class StackSampler implements FactSource {
   private static final int MAX_THREADS_PER_ROUND = 6;
@@ -41,6 +41,7 @@ final class StackSampler implements FactSource {
   private final Thresholds thresholds;
   private final Health health;
   private final Map<List<Object>, StackSamples.Builder> identical = new LinkedHashMap<>();
+  private final UsualStages usual = new UsualStages();
   private final ThreadDumps dumps = new ThreadDumps();
   private long roundsInARow;
   private int rotation;
@@ -89,7 +90,9 @@ final class StackSampler implements FactSource {
   }
 
   private boolean isOverdue(OpenSpan span, long nowUs) {
-    long afterUs = thresholds.overdueAfterUs(span.job());
+    long afterUs =
+        Math.min(
+            thresholds.overdueAfterUs(span.job()), usual.slowAfterUs(span.job(), span.stage()));
     if (span.stage() == Stage.RESTORE && span.checkpoint() == 0) {
       afterUs = Math.max(afterUs, FIRST_START_US);
     }
@@ -138,6 +141,8 @@ final class StackSampler implements FactSource {
 
   @Override
   public synchronized void drainTo(Batch.Builder batch, boolean repeat) {
+    // The journal has been drained into the batch by now.
+    usual.learn(batch.getSpansList());
     if (holdsNews) {
       topUp(batch);
     }

@@ -5,19 +5,24 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Journal;
+import io.stallpoint.agent.record.Now;
 import io.stallpoint.agent.record.ObservedTask;
 import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.agent.record.Thresholds;
 import io.stallpoint.wire.Batch;
+import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
 import io.stallpoint.wire.Stage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StackSamplerTest {
   private final Health health = new Health();
   private final Journal journal = new Journal(health);
-  private final StackSampler sampler = new StackSampler(journal, new Thresholds(), health);
+  private final Thresholds thresholds = new Thresholds();
+  private final StackSampler sampler = new StackSampler(journal, thresholds, health);
 
   @Test
   void countsIdenticalSamplesOnceAndKeepsOtherSpansAndStacksApart() {
@@ -48,6 +53,38 @@ class StackSamplerTest {
     overdueSpan();
     sample(4, saturated);
     assertThat(news()).isEqualTo(2 + 1);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "a quick stage,               300 300 300 300,                     0,    0",
+    "slow for this job,           300 300 300 300,                     1000, 1",
+    "as slow as ever,             2000 2000 2000 2000,                 2100, 0",
+    "after one fluke,             2000 10 2000 2000 2000,              2100, 0",
+    "long after it slowed down,   300 300 300 2000 2000 2000 2000 2000, 1000, 1",
+    "the first checkpoints,       300,                                 2000, 0",
+    "long for any job,            300,                                 6000, 1"
+  })
+  void samplesWhatIsSlowForItsJobLongBeforeItIsOverdue(
+      String name, String earlierMs, long ageMs, int samples) {
+    thresholds.setRhythmUs("job", 3_600_000_000L);
+    long checkpoint = 0;
+    for (String ms : earlierMs.split(" ", -1)) {
+      Span.Builder ended =
+          Span.newBuilder()
+              .setJob("job")
+              .setStage(Stage.SNAPSHOT)
+              .setCheckpoint(++checkpoint)
+              .setStartUs(1)
+              .setEndUs(Long.parseLong(ms) * 1000);
+      sampler.drainTo(Batch.newBuilder().addSpans(ended), false);
+    }
+    OpenSpan span = overdueSpan();
+
+    span.setStartUs(Now.us() - ageMs * 1000);
+    sample(1);
+
+    assertThat(news()).as(name).isEqualTo(samples);
   }
 
   private int news() {
