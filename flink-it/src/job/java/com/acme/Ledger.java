@@ -15,6 +15,8 @@ final class Ledger extends Step implements CheckpointListener {
 
   private transient boolean restored;
   private transient boolean crashDue;
+  private transient long startedAtNs;
+  private transient long poisonAfterNs;
 
   Ledger(Options options) {
     super(options);
@@ -27,6 +29,8 @@ final class Ledger extends Step implements CheckpointListener {
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("entries", byte[].class));
     entries.update(Collections.singletonList(noise(isGuilty() ? options.number("ledgerKb") : 0)));
+    startedAtNs = System.nanoTime();
+    poisonAfterNs = isGuilty() ? options.number("poisonAfterMs") * 1_000_000L : 0;
     restored = context.isRestored();
     if (restored && isGuilty()) {
       rebuildIndex();
@@ -35,7 +39,7 @@ final class Ledger extends Step implements CheckpointListener {
 
   @Override
   public Order map(Order order) {
-    if (crashDue) {
+    if (crashDue || (poisonAfterNs > 0 && System.nanoTime() - startedAtNs > poisonAfterNs)) {
       throw new IllegalStateException("Malformed order of customer " + order.customer);
     }
     return order;

@@ -46,17 +46,17 @@ final class BlindSpots {
     return warnings;
   }
 
-  static Explanation qualify(JobFacts facts, Explanation explanation) {
+  static Explanation qualify(Case charged, Explanation explanation) {
     Reason reason = explanation.reason();
     Culprit culprit = explanation.culprit();
     if (reason == null) {
       return explanation;
     }
-    Witness jobManager = facts.coordinatorAt(Long.MAX_VALUE).jobManager();
+    Witness jobManager = charged.coordinator().jobManager();
     Witness blamed =
         culprit == null || reason == Reason.TASKS_NOT_RUNNING
             ? jobManager
-            : facts.witness(culprit.process());
+            : charged.witness(culprit.process());
     List<String> off = blamed == null ? List.of() : needs(reason).filter(blamed::lacks).toList();
     return off.isEmpty()
         ? explanation

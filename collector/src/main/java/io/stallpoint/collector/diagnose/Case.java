@@ -23,14 +23,26 @@ import org.jspecify.annotations.Nullable;
  * What a rule is asked to explain: some charges of a timeline, within a window. There is at least
  * one.
  */
-record Case(Timeline timeline, Interval window, List<Charge> charges) {
+record Case(Timeline timeline, Interval window, List<Charge> charges, Charge longest) {
+  Case(Timeline timeline, Interval window, List<Charge> charges) {
+    this(
+        timeline,
+        window,
+        charges,
+        Collections.max(charges, Comparator.comparingLong(Charge::lengthUs)));
+  }
 
   JobFacts facts() {
     return timeline.facts();
   }
 
+  /** The coordinator of that time, whatever has come since. */
+  JobFacts.Coordinator coordinator() {
+    return facts().coordinatorAt(longest().endUs());
+  }
+
   Graph graph() {
-    return facts().coordinatorAt(window.endUs()).graph();
+    return coordinator().graph();
   }
 
   long totalUs() {
@@ -48,13 +60,9 @@ record Case(Timeline timeline, Interval window, List<Charge> charges) {
         Collections.max(parts.values(), Comparator.comparingLong(Timed::totalUs)));
   }
 
-  Charge longest() {
-    return Collections.max(charges, Comparator.comparingLong(Charge::lengthUs));
-  }
-
   /** The process that had this name during the longest wait. */
   @Nullable Witness witness(String process) {
-    Charge longest = longest();
+
     Step step = longest.origin().step();
     return step != null && step.witness().process().equals(process)
         ? step.witness()

@@ -15,13 +15,18 @@ import java.util.List;
 public record Cause(Stall stall, long winBackUs, Explanation explanation, boolean ofSavepoint) {
 
   static Cause of(Timeline timeline, Interval window, Stall stall, long winBackUs) {
-    List<Charge> charges =
-        timeline.chargesDuring(window).stream().filter(charge -> charge.stall() == stall).toList();
+    return of(timeline, window, timeline.chargesDuring(window), stall, winBackUs);
+  }
+
+  /** From those of the given charges that are of this kind. */
+  static Cause of(
+      Timeline timeline, Interval window, List<Charge> all, Stall stall, long winBackUs) {
+    List<Charge> charges = all.stream().filter(charge -> charge.stall() == stall).toList();
     if (charges.isEmpty()) {
       return new Cause(stall, winBackUs, Explanation.of(null, null), false);
     }
     var charged = new Case(timeline, window, charges);
-    Explanation explanation = BlindSpots.qualify(charged.facts(), explain(stall, charged));
+    Explanation explanation = BlindSpots.qualify(charged, explain(stall, charged));
     explanation = WayToS3.qualify(stall, charged, Shortages.qualify(stall, charged, explanation));
     boolean ofSavepoint = inSavepointsUs(charged) * 2 > charged.totalUs();
     if (ofSavepoint) {
@@ -53,6 +58,11 @@ public record Cause(Stall stall, long winBackUs, Explanation explanation, boolea
       case RECOVERY -> RecoveryRule.explain(charged);
       case MIN_PAUSE, UNEXPLAINED -> UnknownRule.explain(charged);
     };
+  }
+
+  /** For the start of a headline. */
+  String subject() {
+    return stall == Stall.UNEXPLAINED ? "An UNKNOWN cause" : stall.name();
   }
 
   /** As a verdict. */

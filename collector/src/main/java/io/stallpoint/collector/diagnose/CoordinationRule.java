@@ -24,10 +24,7 @@ final class CoordinationRule {
       case TRIGGER_STEP -> triggerStep(main);
       case TASKS_NOT_RUNNING -> tasksNotRunning(main);
       default ->
-          Explanation.of(
-              null,
-              null,
-              "No step is slow, but the ordinary ones add up to more than the interval.");
+          Explanation.of(null, null, "No single step is slow, but the ordinary ones add up.");
     };
   }
 
@@ -112,7 +109,7 @@ final class CoordinationRule {
         Culprit.process(main, origin.process())
             .at(Blame.operator(main.graph(), origin), subtask == null ? null : subtask.index());
     long bytes = ack == null ? 0 : ack.span().getBytes();
-    long frameBytes = RpcFrame.limitBytes(main.facts(), origin.process());
+    long frameBytes = RpcFrame.limitBytes(main, origin.process());
     String head =
         "The acknowledgement of " + culprit.who() + " was sent, and never reached the JobManager.";
     String sizes =

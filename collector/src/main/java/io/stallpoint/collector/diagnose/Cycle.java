@@ -2,6 +2,7 @@ package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
+import io.stallpoint.collector.timeline.CrashLoop;
 import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timed;
@@ -28,9 +29,12 @@ record Cycle(
     implements Timed {
 
   /** A job is behind when triggers were late for over a quarter of this many intervals. */
-  static final int WINDOW_INTERVALS = 5;
+  private static final int WINDOW_INTERVALS = 5;
 
   private static final double NEAR_TIMEOUT = 0.75;
+
+  /** A checkpoint that is far out of line and holds the next trigger is stuck from this long on. */
+  private static final long STUCK_US = 30_000_000;
 
   static List<Cycle> of(Timeline timeline) {
     List<Checkpoint> checkpoints = timeline.checkpoints();
@@ -40,10 +44,20 @@ record Cycle(
       long endUs =
           i + 1 < checkpoints.size() ? checkpoints.get(i + 1).startUs() : timeline.range().endUs();
       boolean afterLoss = i > 0 && checkpoints.get(i - 1).lost();
-      cycles.add(
-          of(timeline, new Interval(startUs, endUs), i < 0 ? null : checkpoints.get(i), afterLoss));
+      Interval untilNext = whileRunning(timeline, new Interval(startUs, endUs));
+      cycles.add(of(timeline, untilNext, i < 0 ? null : checkpoints.get(i), afterLoss));
     }
     return cycles;
+  }
+
+  /** The time between a stop and the next run under the same id belongs to neither. */
+  private static Interval whileRunning(Timeline timeline, Interval cycle) {
+    long endedAtUs = timeline.facts().coordinatorAt(cycle.startUs()).job().getEndedAtUs();
+    boolean stopped =
+        endedAtUs > cycle.startUs()
+            && endedAtUs < cycle.endUs()
+            && timeline.behindUs(new Interval(endedAtUs, cycle.endUs())) == 0;
+    return stopped ? new Interval(cycle.startUs(), endedAtUs) : cycle;
   }
 
   private static long firstChargeUs(Timeline timeline) {
@@ -83,15 +97,41 @@ record Cycle(
         winBackUs.put(cause, lostUs);
       }
     }
+    if (checkpoint != null && isStuck(timeline, checkpoint)) {
+      troubleAtUs = Math.max(troubleAtUs, checkpoint.endUs());
+    }
+    for (CrashLoop loop : timeline.crashLoops()) {
+      if (loop.overlapUs(interval) > 0) {
+        troubleAtUs = Math.max(troubleAtUs, Math.min(loop.endUs(), interval.endUs()));
+        // The restores go with the crashes, unless what fails the job is a checkpoint of its own.
+        winBackUs.merge(Stall.FAILURE, wasted ? 0 : lostUs, Math::max);
+        chargedUs.merge(Stall.FAILURE, wasted ? 0 : lostUs, Math::max);
+      }
+    }
     return new Cycle(interval, lostUs, winBackUs, chargedUs, troubleAtUs);
   }
 
+  private static boolean isStuck(Timeline timeline, Checkpoint checkpoint) {
+    return checkpoint.lengthUs() >= STUCK_US
+        && !checkpoint.isSavepoint()
+        && isNoticeable(timeline, checkpoint, timeline.behindUs(checkpoint))
+        && Usual.before(timeline, checkpoint)
+            .filter(usual -> usual.isFarBelow(checkpoint))
+            .isPresent();
+  }
+
+  /** The stretch over which lateness is added up, by the interval of that time. */
+  static long windowUs(Timeline timeline, long atUs) {
+    return WINDOW_INTERVALS * timeline.intervalUsAt(atUs);
+  }
+
   private static long lastBehindAtUs(Timeline timeline, Interval cycle) {
-    long windowUs = WINDOW_INTERVALS * timeline.intervalUs();
+    long windowUs = windowUs(timeline, cycle.startUs());
     long troubleAtUs = 0;
     for (Interval behind : timeline.behind().during(cycle)) {
       long atUs = Math.min(behind.endUs(), cycle.endUs());
-      boolean noticeable = behind.overlapUs(cycle) > 0 && isNoticeable(timeline, behind.lengthUs());
+      boolean noticeable =
+          behind.overlapUs(cycle) > 0 && isNoticeable(timeline, cycle, behind.lengthUs());
       if (noticeable && timeline.behindUs(new Interval(atUs - windowUs, atUs)) * 4 > windowUs) {
         troubleAtUs = atUs;
       }
@@ -100,7 +140,7 @@ record Cycle(
   }
 
   /** A timer's ordinary jitter neither starts nor prolongs an episode. */
-  static boolean isNoticeable(Timeline timeline, long lateUs) {
-    return lateUs > timeline.intervalUs() / 10;
+  static boolean isNoticeable(Timeline timeline, Timed when, long lateUs) {
+    return lateUs > timeline.intervalUsAt(when.startUs()) / 10;
   }
 }

@@ -28,7 +28,7 @@ final class DeletionRule {
 
   private static Explanation closedGate(Case held) {
     Culprit jobManager = Culprit.process(held, held.longest().origin().process());
-    int allowed = held.timeline().job().getMaxConcurrent();
+    int allowed = held.graph().job().getMaxConcurrent();
     String gate =
         "Flink starts no checkpoint while "
             + (allowed == 1 ? "two" : allowed + 1)

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param blind the verdict is {@code unknown}, because too little that is current is known of the
  *     JobManager
  * @param episodes oldest first
+ * @param usual what to remember for a later diagnosis. Null until five checkpoints have completed
+ * @param slowdown only while the verdict is {@code none}
+ * @param timeSpent only while the verdict is {@code none}, checkpoints are long, and there is no
+ *     slowdown
  */
 public record Diagnosis(
     Timeline timeline,
@@ -32,7 +36,10 @@ public record Diagnosis(
     String summary,
     List<Episode> episodes,
     List<Overdue> waiting,
-    List<String> warnings) {
+    List<String> warnings,
+    @Nullable Usual usual,
+    @Nullable Slowdown slowdown,
+    @Nullable TimeSpent timeSpent) {
 
   public enum Status {
     RUNNING,
@@ -42,11 +49,20 @@ public record Diagnosis(
 
   /** The job must have a coordinator. */
   public static Diagnosis of(JobFacts facts, long fromUs, long nowUs) {
+    return of(facts, fromUs, nowUs, null);
+  }
+
+  /**
+   * @param remembered an earlier diagnosis's {@link #usual}. A checkpoint is slow against that, or
+   *     against the earlier ones in the evidence
+   */
+  public static Diagnosis of(JobFacts facts, long fromUs, long nowUs, @Nullable Usual remembered) {
     Timeline timeline = Timelines.of(facts, fromUs);
+    Durations durations = new Durations(timeline, remembered);
     List<Episode> episodes = Episodes.of(timeline);
     Episode open = episodes.stream().filter(Episode::open).findFirst().orElse(null);
     List<String> warnings = new ArrayList<>(Warnings.of(timeline));
-    String summary = open == null ? Headline.onSchedule(timeline) : Headline.of(timeline, open);
+    String summary = open == null ? Headline.withoutEpisode(timeline) : Headline.of(timeline, open);
     if (Sight.isLost(timeline, nowUs)) {
       String silence =
           "nothing has been heard of this job from its JobManager for "
@@ -68,9 +84,14 @@ public record Diagnosis(
           blind ? lost : summary,
           episodes,
           List.of(),
-          warnings);
+          warnings,
+          durations.usual(),
+          null,
+          null);
     }
     boolean blind = open == null && Sight.wasLostLately(timeline);
+    boolean punctual = open == null && !blind;
+    Slowdown slowdown = punctual ? durations.slowdown() : null;
     return new Diagnosis(
         timeline,
         facts.isOver() ? Status.ENDED : Status.RUNNING,
@@ -81,7 +102,10 @@ public record Diagnosis(
             : summary,
         episodes,
         facts.isOver() ? List.of() : OverdueFinder.of(timeline),
-        warnings);
+        warnings,
+        durations.usual(),
+        slowdown,
+        punctual && slowdown == null ? durations.timeSpent() : null);
   }
 
   /** Tasks of a job have been checkpointing for a while, and no JobManager has told of it. */
@@ -108,12 +132,15 @@ public record Diagnosis(
             Headline.of(timeline, episode),
             episodes,
             List.of(),
-            warnings);
+            warnings,
+            usual,
+            null,
+            null);
   }
 
   /** How long the job must keep its schedule before its trouble counts as over. */
   public long calmUs() {
-    return Episodes.calmUs(timeline);
+    return Episodes.calmUs(timeline, timeline.range().endUs());
   }
 
   /** A stall kind, {@code none} or {@code unknown}. */

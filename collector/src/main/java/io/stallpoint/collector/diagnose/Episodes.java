@@ -4,6 +4,7 @@ import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timed;
 import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.wire.Stage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,11 +23,9 @@ final class Episodes {
   private static final double FAIR_SHARE = 0.2;
 
   private final Timeline timeline;
-  private final long windowUs;
 
   private Episodes(Timeline timeline) {
     this.timeline = timeline;
-    windowUs = Cycle.WINDOW_INTERVALS * timeline.intervalUs();
   }
 
   /** Oldest first. Only the last can be open. */
@@ -34,35 +33,40 @@ final class Episodes {
     return new Episodes(timeline).find();
   }
 
-  static long calmUs(Timeline timeline) {
-    return Math.max(Cycle.WINDOW_INTERVALS * timeline.intervalUs(), MIN_CALM_US);
+  static long calmUs(Timeline timeline, long atUs) {
+    return Math.max(Cycle.windowUs(timeline, atUs), MIN_CALM_US);
+  }
+
+  private boolean isOverBy(List<Cycle> troubled, long atUs) {
+    Cycle last = last(troubled);
+    return atUs - last.troubleAtUs() >= calmUs(timeline, last.startUs());
   }
 
   private List<Episode> find() {
-    long calmUs = calmUs(timeline);
+
     List<Episode> episodes = new ArrayList<>();
     List<Cycle> troubled = new ArrayList<>();
     Deque<Cycle> leadUp = new ArrayDeque<>();
     for (Cycle cycle : Cycle.of(timeline)) {
       if (cycle.troubleAtUs() == 0) {
-        if (Cycle.isNoticeable(timeline, cycle.lostUs())) {
+        if (Cycle.isNoticeable(timeline, cycle, cycle.lostUs())) {
           leadUp.add(cycle);
         }
         continue;
       }
-      if (!troubled.isEmpty() && cycle.startUs() - last(troubled).troubleAtUs() >= calmUs) {
+      if (!troubled.isEmpty() && isOverBy(troubled, cycle.startUs())) {
         episodes.addAll(split(troubled, false));
         troubled = new ArrayList<>();
       }
       // Late cycles that were not yet enough on their own belong to the trouble that they led to.
+      long windowUs = Cycle.windowUs(timeline, cycle.startUs());
       leadUp.removeIf(earlier -> earlier.endUs() < cycle.troubleAtUs() - windowUs);
       troubled.addAll(leadUp);
       leadUp.clear();
       troubled.add(cycle);
     }
     if (!troubled.isEmpty()) {
-      episodes.addAll(
-          split(troubled, timeline.range().endUs() - last(troubled).troubleAtUs() < calmUs));
+      episodes.addAll(split(troubled, !isOverBy(troubled, timeline.range().endUs())));
     }
     return episodes;
   }
@@ -99,7 +103,7 @@ final class Episodes {
   private boolean hasTakenOver(List<Cycle> without, Tally current) {
     long lengthUs = Timed.totalUs(without);
     return !without.isEmpty()
-        && lengthUs >= windowUs
+        && lengthUs >= Cycle.windowUs(timeline, without.get(0).startUs())
         && (without.size() > 1 || lengthUs >= 3 * current.longestUs);
   }
 
@@ -110,7 +114,9 @@ final class Episodes {
     Interval window =
         new Interval(
             tally.cycles.get(0).startUs(),
-            open && recent ? timeline.range().endUs() : last.endUs());
+            open && recent && !hasRecovered(tally.cycles)
+                ? timeline.range().endUs()
+                : last.endUs());
     List<Stall> ranking = tally.ranking();
     long mostUs = tally.winBackUs(ranking.get(0));
     List<Cause> causes =
@@ -122,6 +128,30 @@ final class Episodes {
             .map(stall -> Cause.of(timeline, window, stall, tally.winBackUs(stall)))
             .toList();
     return new Episode(window, open, causes);
+  }
+
+  /** Trouble can come in bursts, so the good spell must outdo every one between them. */
+  private boolean hasRecovered(List<Cycle> cycles) {
+    int longestSpell = 1;
+    for (int i = 1; i < cycles.size(); i++) {
+      longestSpell =
+          Math.max(
+              longestSpell, completedWithin(cycles.get(i - 1).endUs(), cycles.get(i).startUs()));
+    }
+    long nowUs = timeline.range().endUs();
+    boolean cleaningUp =
+        timeline.facts().steps(Stage.DISCARD).during(new Interval(nowUs, nowUs)).stream()
+            .anyMatch(discard -> discard.isOpen() && discard.lengthUs() > timeline.intervalUs());
+    return !cleaningUp && completedWithin(last(cycles).endUs(), nowUs) > longestSpell;
+  }
+
+  private int completedWithin(long fromUs, long untilUs) {
+    return fromUs >= untilUs
+        ? 0
+        : (int)
+            timeline.completedDuring(new Interval(fromUs, untilUs)).stream()
+                .filter(checkpoint -> checkpoint.startUs() >= fromUs)
+                .count();
   }
 
   private static Cycle last(List<Cycle> cycles) {

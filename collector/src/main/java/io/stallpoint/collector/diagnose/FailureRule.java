@@ -1,10 +1,10 @@
 package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.Interval;
-import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Origin;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Subtask;
+import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.wire.Failure;
 import io.stallpoint.wire.Stage;
@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Checkpoints fail with an error. The first one is named, and not the aborts that follow it. */
 final class FailureRule {
-  /** A TaskManager's own account of an error comes shortly before the JobManager hears of it. */
+  /**
+   * A TaskManager's own account of an error comes this long, or half an interval, before the
+   * JobManager hears of it.
+   */
   private static final long REPORTED_WITHIN_US = 5_000_000;
 
   /** Agents are heard from more often than this. */
@@ -38,7 +41,7 @@ final class FailureRule {
       // What the task threw when it was stopped is only an effect.
       return interrupted(main, origin, interruption).pointingTo(LogEntry.of(reported));
     }
-    Step witnessed = ownAccount(main.facts(), origin, atUs);
+    Step witnessed = ownAccount(main.timeline(), origin, atUs);
     Step told = reported;
     if (witnessed != null
         && (reason == null
@@ -132,7 +135,7 @@ final class FailureRule {
             .filter(
                 witness ->
                     witness.heardUntilUs()
-                        > main.window().startUs() - main.timeline().intervalUs() - SILENT_US)
+                        > main.window().startUs() - main.timeline().intervalUsAt(atUs) - SILENT_US)
             .max(
                 Comparator.comparing(
                         (Witness witness) -> witness.process().equals(origin.process()))
@@ -163,12 +166,15 @@ final class FailureRule {
   }
 
   /** The stage that failed on the TaskManager, which alone knows the operator. */
-  private static @Nullable Step ownAccount(JobFacts facts, Origin origin, long atUs) {
+  private static @Nullable Step ownAccount(Timeline timeline, Origin origin, long atUs) {
     Subtask subtask = origin.subtask();
     if (subtask == null) {
       return null;
     }
-    return facts.steps(subtask).during(new Interval(atUs - REPORTED_WITHIN_US, atUs)).stream()
+    long withinUs = Math.max(REPORTED_WITHIN_US, timeline.intervalUsAt(atUs) / 2);
+    Step reported = origin.step();
+    return timeline.facts().steps(subtask).during(new Interval(atUs - withinUs, atUs)).stream()
+        .filter(step -> reported == null || isSameTry(step, reported))
         .filter(step -> step.span().getFailure().getCausesCount() > 0)
         // A task that fails cancels its uploads.
         .filter(
@@ -177,6 +183,12 @@ final class FailureRule {
         // The innermost stage begins last, and the stages around it fail with the same exception.
         .max(Comparator.comparingLong(Step::startUs))
         .orElse(null);
+  }
+
+  private static boolean isSameTry(Step stage, Step reported) {
+    return reported.span().hasTask()
+        ? stage.span().getTask().getAttempt() == reported.span().getTask().getAttempt()
+        : stage.checkpoint() == reported.checkpoint();
   }
 
   private static Failure failureOf(Origin origin) {

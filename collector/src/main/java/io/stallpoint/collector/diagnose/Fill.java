@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
 public record Fill(long usedBytes, long limitBytes, @Nullable Long bytesPerHour) {
   private static final double FULL = 0.95;
   private static final double WORTH_WATCHING = 0.5;
+
+  /** A smaller gain may be chance. Over a long time a smaller one will do, as a leak is slow. */
   private static final double LEAST_GAIN = 0.03;
+
+  private static final double LEAST_LASTING_GAIN = 0.01;
+  private static final long LASTING_MS = 1_200_000;
   private static final long HORIZON_MS = 86_400_000;
   private static final double HOUR_MS = 3_600_000;
 
@@ -29,10 +34,11 @@ public record Fill(long usedBytes, long limitBytes, @Nullable Long bytesPerHour)
     CurvePoint middle = lowest(levels.subList(second, third));
     CurvePoint late = lowest(levels.subList(third, count));
     double lately = perHour(middle, late);
+    double leastGain = late.atMs() - early.atMs() >= LASTING_MS ? LEAST_LASTING_GAIN : LEAST_GAIN;
     boolean steady =
         middle.value() > early.value()
             && lately >= perHour(early, middle) / 2
-            && late.value() - early.value() >= LEAST_GAIN * limitBytes;
+            && late.value() - early.value() >= leastGain * limitBytes;
     return new Fill(usedBytes, limitBytes, steady ? Math.max(1, Math.round(lately)) : null);
   }
 

@@ -10,15 +10,12 @@ import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.timeline.Wait;
 import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Stage;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,18 +52,19 @@ public record Jitter(String summary, long medianMs, int compared, int slowCount,
 
   /** Null if no checkpoint stands out. */
   static @Nullable Jitter of(Timeline timeline) {
-    List<Checkpoint> compared = comparable(timeline);
+    List<Checkpoint> compared = Trends.latest(Durations.warmedUp(timeline), LATEST_CHECKPOINTS);
     if (compared.size() < LEAST_CHECKPOINTS) {
       return null;
     }
-    long medianUs = median(compared.stream().mapToLong(Checkpoint::lengthUs));
+    long medianUs = Trends.median(compared.stream().mapToLong(Checkpoint::lengthUs));
     double leastExtraUs =
         Math.max(
             (SLOW_FACTOR - 1) * medianUs,
             Math.max(LEAST_EXTRA_US, LEAST_EXTRA_OF_INTERVAL * timeline.intervalUs()));
     Map<Wait, Long> usualUs = new EnumMap<>(Wait.class);
     for (Wait wait : Wait.values()) {
-      usualUs.put(wait, median(compared.stream().mapToLong(c -> Timed.totalUs(charges(c, wait)))));
+      usualUs.put(
+          wait, Trends.median(compared.stream().mapToLong(c -> Timed.totalUs(charges(c, wait)))));
     }
     List<Excess> excesses =
         compared.stream()
@@ -84,30 +82,6 @@ public record Jitter(String summary, long medianMs, int compared, int slowCount,
         compared.size(),
         excesses.size(),
         excesses.stream().limit(LISTED).map(excess -> explain(timeline, excess)).toList());
-  }
-
-  /**
-   * The first after a start or restore loads classes and may upload everything, so it is left out.
-   */
-  private static List<Checkpoint> comparable(Timeline timeline) {
-    long[] restoredAtUs =
-        timeline.facts().steps(Stage.RESTORE).all().stream()
-            .mapToLong(Step::startUs)
-            .sorted()
-            .toArray();
-    List<Checkpoint> comparable = new ArrayList<>();
-    int restores = 0;
-    for (Checkpoint checkpoint : timeline.completedDuring(timeline.range())) {
-      int before = restores;
-      while (restores < restoredAtUs.length && restoredAtUs[restores] < checkpoint.startUs()) {
-        restores++;
-      }
-      if (restores == before && checkpoint.id() > 1) {
-        comparable.add(checkpoint);
-      }
-    }
-    return comparable.subList(
-        Math.max(0, comparable.size() - LATEST_CHECKPOINTS), comparable.size());
   }
 
   private static Excess excess(Checkpoint checkpoint, Map<Wait, Long> usualUs) {
@@ -176,7 +150,7 @@ public record Jitter(String summary, long medianMs, int compared, int slowCount,
     if (step.is(Stage.UPLOAD) && subtask != null && work.contention() == null) {
       long bytes = step.span().getBytes();
       long usualBytes =
-          median(
+          Trends.median(
               waits.facts().steps(subtask).all().stream()
                   .filter(other -> other.is(Stage.UPLOAD) && other.span().getBytes() > 0)
                   .mapToLong(other -> other.span().getBytes()));
@@ -196,11 +170,5 @@ public record Jitter(String summary, long medianMs, int compared, int slowCount,
 
   private static List<Charge> charges(Checkpoint checkpoint, Wait wait) {
     return checkpoint.path().stream().filter(charge -> charge.waitedFor() == wait).toList();
-  }
-
-  private static long median(LongStream values) {
-    long[] sorted = values.toArray();
-    Arrays.sort(sorted);
-    return sorted.length == 0 ? 0 : sorted[(sorted.length - 1) / 2];
   }
 }

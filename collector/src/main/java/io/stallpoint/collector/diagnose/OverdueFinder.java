@@ -63,7 +63,7 @@ final class OverdueFinder {
   }
 
   /** The very last charge can be a sliver, between two batches. */
-  private static Charge lately(List<Charge> charges) {
+  static Charge lately(List<Charge> charges) {
     long endUs = charges.get(charges.size() - 1).endUs();
     Interval recent = new Interval(endUs - RECENT_US, endUs);
     return Collections.max(charges, Comparator.comparingLong(recent::overlapUs));
@@ -71,12 +71,8 @@ final class OverdueFinder {
 
   private static Overdue inProgress(Timeline timeline, Checkpoint checkpoint) {
     Charge now = lately(checkpoint.path());
-    String name =
-        checkpoint.id() == 0
-            ? "The trigger"
-            : (checkpoint.isSavepoint() ? "Savepoint " : "Checkpoint ") + checkpoint.id();
     String summary =
-        name
+        Headline.name(checkpoint)
             + " has been under way for "
             + Units.durationUs(checkpoint.lengthUs())
             + ", and waits for "

@@ -1,6 +1,5 @@
 package io.stallpoint.collector.diagnose;
 
-import io.stallpoint.collector.timeline.JobFacts;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -16,8 +15,8 @@ final class RpcFrame {
   private RpcFrame() {}
 
   /** Both ends have a limit, and the smaller holds. */
-  static long limitBytes(JobFacts facts, String sender) {
-    return Stream.of(facts.witness(sender), facts.coordinatorAt(Long.MAX_VALUE).jobManager())
+  static long limitBytes(Case lost, String sender) {
+    return Stream.of(lost.witness(sender), lost.coordinator().jobManager())
         .filter(Objects::nonNull)
         .map(witness -> witness.run().settings())
         .mapToLong(

@@ -20,7 +20,7 @@ final class Sight {
   /** Trouble in the lost batches would still be the verdict, so there can be no all-clear yet. */
   static boolean wasLostLately(Timeline timeline) {
     long endUs = timeline.range().endUs();
-    Interval lately = new Interval(endUs - Episodes.calmUs(timeline), endUs);
+    Interval lately = new Interval(endUs - Episodes.calmUs(timeline, endUs), endUs);
     return !timeline.coordinator().jobManager().gapsDuring(lately).isEmpty();
   }
 

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Arithmetic on the figures that subtasks report, each at its own instants. */
 final class Trends {
@@ -30,6 +31,16 @@ final class Trends {
       first--;
     }
     return points.subList(first, points.size());
+  }
+
+  static <T> List<T> latest(List<T> all, int count) {
+    return all.subList(Math.max(0, all.size() - count), all.size());
+  }
+
+  /** The lower one of an even number, and 0 of none. */
+  static long median(LongStream values) {
+    long[] sorted = values.sorted().toArray();
+    return sorted.length == 0 ? 0 : sorted[(sorted.length - 1) / 2];
   }
 
   static long spanUs(List<Point> points) {

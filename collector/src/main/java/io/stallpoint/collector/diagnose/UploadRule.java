@@ -1,5 +1,6 @@
 package io.stallpoint.collector.diagnose;
 
+import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.words.Units;
@@ -93,9 +94,12 @@ final class UploadRule {
         : Explanation.of(Reason.SLOW_STORAGE, culprit, head, work.sentence(), blame.spread());
   }
 
+  /** In the few intervals before, since state grows and shrinks. */
   private static boolean wasSmall(Case uploads) {
+    long atUs = uploads.steps().stream().mapToLong(Step::startUs).min().orElseThrow();
+    Interval before = new Interval(atUs - Cycle.windowUs(uploads.timeline(), atUs), atUs);
     List<Step> earlier =
-        uploads.facts().steps(Stage.UPLOAD).all().stream()
+        uploads.facts().steps(Stage.UPLOAD).during(before).stream()
             .filter(step -> step.span().getBytes() > 0)
             .toList();
     return !earlier.isEmpty()

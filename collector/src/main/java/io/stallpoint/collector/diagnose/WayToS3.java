@@ -40,7 +40,7 @@ final class WayToS3 {
       sentences =
           Stream.of(
               throttledPrefix(timeline, purpose),
-              purpose == Purpose.SINK ? Optional.empty() : lateEntropy(timeline));
+              purpose == Purpose.SINK ? Optional.empty() : lateEntropy(charged));
     } else if (reason == Reason.SLOW_STORAGE || reason == Reason.MANY_FILES) {
       sentences = Stream.of(connecting(charged));
     }
@@ -90,8 +90,8 @@ final class WayToS3 {
   }
 
   /** S3 limits and splits by the start of a key, so what stands before the marker is shared. */
-  private static Optional<String> lateEntropy(Timeline timeline) {
-    Map<String, String> settings = timeline.coordinator().jobManager().run().settings();
+  private static Optional<String> lateEntropy(Case charged) {
+    Map<String, String> settings = charged.coordinator().jobManager().run().settings();
     String marker = settings.getOrDefault("s3.entropy.key", "");
     Matcher path =
         S3_PATH.matcher(

@@ -38,8 +38,11 @@ final class JobMetrics {
             each(jobs, job -> job.status().equals("running") ? 1 : 0)),
         gauge(
             "checkpoint_interval_seconds",
-            "The configured interval, or 0 without periodic checkpoints.",
-            each(jobs, job -> job.intervalMs() / 1e3)),
+            "The interval that applies now, or 0 without periodic checkpoints.",
+            each(
+                jobs,
+                job ->
+                    Objects.requireNonNullElse(job.backlogIntervalMs(), job.intervalMs()) / 1e3)),
         gauge(
             "checkpoint_timeout_seconds",
             "The configured timeout.",

@@ -53,9 +53,9 @@ final class FindOut {
                 .orElse("")
             : blame.userFrame();
     return frame.isEmpty()
-        ? "Take a few thread dumps of %s while a checkpoint is late. What was recorded does not show what it waits for."
+        ? "Take a few thread dumps of %s during a slow checkpoint. What was recorded does not show what it waits for."
             .formatted(blame.process())
-        : "Find out what takes the time in %s, where the thread was seen most. A profile of %s while a checkpoint is late shows more."
+        : "Find out what takes the time in %s, where the thread was seen most. A profile of %s during a slow checkpoint shows more."
             .formatted(frame, blame.process());
   }
 }

@@ -1,17 +1,20 @@
 package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.config.Finding;
+import io.stallpoint.collector.config.Keys;
 import io.stallpoint.collector.diagnose.Culprit;
 import io.stallpoint.collector.diagnose.Diagnosis;
 import io.stallpoint.collector.diagnose.DominantStack;
 import io.stallpoint.collector.diagnose.Episode;
 import io.stallpoint.collector.diagnose.Explanation;
 import io.stallpoint.collector.diagnose.Reason;
+import io.stallpoint.collector.diagnose.TimeSpent;
 import io.stallpoint.collector.remedy.Advice;
 import io.stallpoint.collector.remedy.Headroom;
 import io.stallpoint.collector.remedy.Remedies;
 import io.stallpoint.collector.remedy.Setup;
 import io.stallpoint.collector.remedy.Situation;
+import io.stallpoint.collector.timeline.Timeline;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +44,39 @@ final class AdviceRows {
     setup = new Setup(situation.job(), situation.jobManager(), situation.others());
     advice =
         episode == null ? new Advice(List.of(), List.of(), List.of()) : Remedies.advise(situation);
+  }
+
+  /** For checkpoints that are slow but punctual. */
+  AdviceRows(Timeline timeline, TimeSpent spent) {
+    Explanation main = spent.cause().explanation();
+    situation =
+        Situation.of(
+            timeline,
+            spent.cause().label(),
+            Objects.requireNonNullElse(JobRows.reason(main), ""),
+            false,
+            blame(main.culprit()),
+            spent.window().startUs(),
+            null);
+    setup = new Setup(situation.job(), situation.jobManager(), situation.others());
+    advice = forAKeptSchedule(Remedies.advise(situation));
+  }
+
+  /** Without what only wins back a schedule, and without promises of one. */
+  private static Advice forAKeptSchedule(Advice advice) {
+    List<Advice.Remedy> shortening =
+        advice.remedies().stream()
+            .filter(
+                each ->
+                    !each.config().containsKey(Keys.INTERVAL)
+                        && !each.config().containsKey(Keys.MAX_CONCURRENT))
+            .map(
+                each ->
+                    new Advice.Remedy(
+                        each.summary(), each.tradeOff(), each.config(), each.agentOptions(), null))
+            .toList();
+    return new Advice(
+        shortening, advice.wontHelp(), shortening.isEmpty() ? List.of() : advice.safeRestart());
   }
 
   Setup setup() {

@@ -34,6 +34,7 @@ final class JobRows {
   static Report.Job of(Diagnosis diagnosis, long shownFromUs) {
     Timeline timeline = diagnosis.timeline();
     Job job = timeline.job();
+    long inForceMs = timeline.intervalInForceMs(Long.MAX_VALUE);
     OptionalLong periodUs = timeline.periodUs(diagnosis.window());
     OptionalLong lastCompletedUs =
         timeline.completedDuring(timeline.range()).stream().mapToLong(Checkpoint::endUs).max();
@@ -51,11 +52,14 @@ final class JobRows {
         label(diagnosis.status()),
         ms(timeline.range().endUs()),
         job.getIntervalMs(),
+        inForceMs == job.getIntervalMs() ? null : inForceMs,
         job.getTimeoutMs(),
         periodUs.isPresent() ? ms(periodUs.getAsLong()) : null,
         lastCompletedUs.isPresent() ? ms(lastCompletedUs.getAsLong()) : null,
         timeline.cleanupBacklog(),
         verdict(diagnosis, advice),
+        SlowRow.slowdown(diagnosis),
+        SlowRow.timeSpent(diagnosis),
         culprit(workload.throughput().bottleneck()),
         ledgerMs(Charge.usByStall(timeline.chargesDuring(diagnosis.window()))),
         diagnosis.waiting().stream().map(JobRows::waiting).toList(),
@@ -145,7 +149,7 @@ final class JobRows {
             .toList());
   }
 
-  private static Report.@Nullable Culprit culprit(@Nullable Culprit culprit) {
+  static Report.@Nullable Culprit culprit(@Nullable Culprit culprit) {
     if (culprit == null) {
       return null;
     }
@@ -180,7 +184,7 @@ final class JobRows {
     return ledgerMs;
   }
 
-  private static @Nullable String reason(Explanation explanation) {
+  static @Nullable String reason(Explanation explanation) {
     Reason reason = explanation.reason();
     return reason == null ? null : reason.label();
   }

@@ -42,6 +42,10 @@ public record Report(
    * @param status {@code running}, {@code ended}, or {@code out-of-sight} if its JobManager is
    *     silent
    * @param asOfAtMs the instant that the verdict speaks of
+   * @param backlogIntervalMs the interval that applies instead, in a backlog. 0 suspends
+   *     checkpoints
+   * @param slowdown while checkpoints are punctual, but much slower than they were
+   * @param timeSpent while they are punctual and no slower than they were, but long
    * @param periodMs mean time between completed checkpoints, over the same time as the ledger
    * @param ledgerMs where the time went, by stall kind, {@code min-pause} and {@code unexplained}:
    *     during the open episode, or else the whole range. Each instant counts once
@@ -58,11 +62,14 @@ public record Report(
       String status,
       long asOfAtMs,
       long intervalMs,
+      @Nullable Long backlogIntervalMs,
       long timeoutMs,
       @Nullable Long periodMs,
       @Nullable Long lastCompletedAtMs,
       int cleanupBacklog,
       Verdict verdict,
+      @Nullable SlowRow slowdown,
+      @Nullable SlowRow timeSpent,
       @Nullable Culprit bottleneck,
       Map<String, Long> ledgerMs,
       List<Waiting> waiting,

@@ -108,6 +108,7 @@ public final class TextReport {
       if (job.bottleneck() != null) {
         bottleneck(job, job.bottleneck());
       }
+      VerdictText.timeSpent(page, job, brief);
       HistoryText.warnings(page, job);
       if (!brief) {
         WorkloadText.throughput(page, job);
@@ -119,8 +120,7 @@ public final class TextReport {
       if (!brief) {
         HistoryText.checkpoints(page, job);
         HistoryText.headroom(page, job);
-        VerdictText.safeRestart(page, job.verdict().safeRestart());
-        VerdictText.wontHelp(page, job.verdict().wontHelp());
+        VerdictText.cautions(page, job);
         HistoryText.findings(page, job);
       }
       abridged |= brief;
@@ -132,7 +132,9 @@ public final class TextReport {
   }
 
   private static boolean isWell(Job job) {
-    return job.verdict().stall().equals("none") && !WorkloadText.fallsBehind(job);
+    return job.verdict().stall().equals("none")
+        && job.slowdown() == null
+        && !WorkloadText.fallsBehind(job);
   }
 
   private void bottleneck(Job job, Report.Culprit bottleneck) {

@@ -8,6 +8,7 @@ import io.stallpoint.collector.report.Report.Subtask;
 import io.stallpoint.collector.report.Report.Verdict;
 import io.stallpoint.collector.report.Report.Waiting;
 import io.stallpoint.collector.report.Report.WontHelp;
+import io.stallpoint.collector.report.SlowRow;
 import io.stallpoint.collector.words.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,11 +27,22 @@ final class VerdictText {
     Verdict verdict = job.verdict();
     Style style =
         switch (verdict.stall()) {
-          case "none" -> Style.GOOD_HEADING;
+          case "none" ->
+              job.slowdown() == null && job.waiting().isEmpty()
+                  ? Style.GOOD_HEADING
+                  : Style.HEADING;
           case "unknown" -> Style.DOUBTFUL_HEADING;
           default -> Style.BAD_HEADING;
         };
     page.paragraph("", Style.HEADING.of(name + ": "), style.of(verdict.summary()));
+    SlowRow slowdown = job.slowdown();
+    if (slowdown != null && slowdown.sinceAtMs() != null) {
+      page.paragraph(
+          "",
+          Style.DOUBTFUL_HEADING.of(slowdown.summary()),
+          Style.PLAIN.of(
+              " That began at " + Units.time(slowdown.sinceAtMs(), job.asOfAtMs()) + "."));
+    }
     if (verdict.stall().equals("none")) {
       WorkloadText.headline(page, job);
     }
@@ -44,16 +56,47 @@ final class VerdictText {
     if (verdict.culprit() != null) {
       Culprits.write(page, "Culprit:", verdict.culprit());
     }
+    if (job.slowdown() != null) {
+      slow(page, job.slowdown());
+    }
     waiting(page, job.waiting());
     otherCauses(page, verdict);
     remedies(page, "What to change", verdict.remedies());
+  }
+
+  /** Where the time of long checkpoints goes, although nothing is wrong with their schedule. */
+  static void timeSpent(Page page, Job job, boolean brief) {
+    SlowRow spent = job.timeSpent();
+    if (spent != null) {
+      page.heading(spent.summary());
+      if (!brief) {
+        slow(page, spent);
+      }
+    }
+  }
+
+  private static void slow(Page page, SlowRow slow) {
+    page.paragraph("", Style.PLAIN.of(String.join(" ", slow.explanation())));
+    if (slow.culprit() != null) {
+      Culprits.write(page, "Culprit:", slow.culprit());
+    }
+    remedies(page, "What would shorten checkpoints", slow.remedies());
+  }
+
+  /** What goes with the remedies, whether those are the verdict's or for slow checkpoints. */
+  static void cautions(Page page, Job job) {
+    SlowRow slow = job.slowdown() != null ? job.slowdown() : job.timeSpent();
+    safeRestart(page, slow != null ? slow.safeRestart() : job.verdict().safeRestart());
+    wontHelp(page, slow != null ? slow.wontHelp() : job.verdict().wontHelp());
   }
 
   /** The answer once more, for where the first lines have scrolled out of sight. */
   static void recap(Page page, Job job, String name) {
     Verdict verdict = job.verdict();
     headline(page, job, name);
-    Culprit culprit = verdict.culprit();
+    SlowRow slowdown = job.slowdown();
+    Culprit culprit = slowdown != null ? slowdown.culprit() : verdict.culprit();
+    List<Remedy> remedies = slowdown != null ? slowdown.remedies() : verdict.remedies();
     if (culprit != null) {
       page.paragraph(
           "  ",
@@ -61,8 +104,8 @@ final class VerdictText {
           Style.PLAIN.of(Culprits.name(culprit) + (culprit.userFrame() == null ? "" : ", at ")),
           Style.DOUBTFUL_HEADING.of(Objects.requireNonNullElse(culprit.userFrame(), "")));
     }
-    if (!verdict.remedies().isEmpty()) {
-      Remedy best = verdict.remedies().get(0);
+    if (!remedies.isEmpty()) {
+      Remedy best = remedies.get(0);
       page.paragraph("  ", Style.HEADING.of("Best remedy: "), Style.PLAIN.of(best.summary()));
       settings(best).forEach(setting -> page.line("    ", Style.CODE.of(setting)));
     }

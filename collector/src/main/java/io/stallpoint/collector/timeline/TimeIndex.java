@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Things in the order of their start, which can be searched by time without a scan. */
@@ -30,8 +31,15 @@ public final class TimeIndex<T extends Timed> {
   }
 
   @Nullable T latestBegunBy(long atUs) {
-    int later = firstWhere(index -> all.get(index).startUs() > atUs);
-    return later == 0 ? null : all.get(later - 1);
+    return latestBegunBy(atUs, thing -> true);
+  }
+
+  @Nullable T latestBegunBy(long atUs, Predicate<T> wanted) {
+    int latest = firstWhere(index -> all.get(index).startUs() > atUs) - 1;
+    while (latest >= 0 && !wanted.test(all.get(latest))) {
+      latest--;
+    }
+    return latest < 0 ? null : all.get(latest);
   }
 
   /** Also what only touches the interval, so that instants are found. */

@@ -22,7 +22,8 @@ public record Timeline(
     List<Checkpoint> checkpoints,
     Interval overdue,
     TimeIndex<Charge> charges,
-    TimeIndex<Interval> behind) {
+    TimeIndex<Interval> behind,
+    List<CrashLoop> crashLoops) {
 
   public JobFacts.Coordinator coordinator() {
     return facts.coordinatorAt(Long.MAX_VALUE);
@@ -33,8 +34,29 @@ public record Timeline(
     return coordinator().job();
   }
 
+  /** The interval that applies now. */
   public long intervalUs() {
-    return job().getIntervalMs() * 1000;
+    return intervalUsAt(Long.MAX_VALUE);
+  }
+
+  /**
+   * The interval that applied at an instant, or the configured one while a backlog suspended it.
+   */
+  public long intervalUsAt(long atUs) {
+    long inForceMs = intervalInForceMs(atUs);
+    return 1000 * (inForceMs > 0 ? inForceMs : facts.coordinatorAt(atUs).job().getIntervalMs());
+  }
+
+  /** A source with a backlog can lengthen the configured interval, or with 0 suspend it. */
+  public long intervalInForceMs(long atUs) {
+    Job job = facts.coordinatorAt(atUs).job();
+    Step trigger =
+        facts
+            .steps(Stage.CHECKPOINT)
+            .latestBegunBy(atUs, step -> step.span().getTrigger().getPeriodic());
+    return trigger == null || trigger.startUs() < job.getSeenAtUs()
+        ? job.getIntervalMs()
+        : trigger.span().getTrigger().getIntervalMs();
   }
 
   public List<Charge> chargesDuring(Timed window) {

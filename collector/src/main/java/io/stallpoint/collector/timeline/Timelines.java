@@ -78,6 +78,8 @@ public final class Timelines {
     Interval start = startDelay();
     List<Interval> late = new ArrayList<>(List.of(start, overdue));
     checkpoints.forEach(checkpoint -> late.add(checkpoint.late()));
+    List<CrashLoop> crashLoops = CrashLoop.in(facts, range, checkpoints);
+    crashLoops.forEach(loop -> late.add(loop.interval()));
     late.removeIf(Interval::isEmpty);
 
     Ledger ledger = WallClock.charge(facts, range, checkpoints, late);
@@ -101,7 +103,8 @@ public final class Timelines {
         checkpoints,
         checkpoints.isEmpty() && overdue.isEmpty() ? start : overdue,
         new TimeIndex<>(ledger.charges()),
-        joined(behind));
+        joined(behind),
+        crashLoops);
   }
 
   /**
@@ -179,8 +182,8 @@ public final class Timelines {
     for (Interval piece : new TimeIndex<>(pieces).all()) {
       if (!piece.isEmpty()) {
         boolean adjoins = !joined.isEmpty() && joined.getLast().endUs() >= piece.startUs();
-        joined.add(
-            new Interval(adjoins ? joined.removeLast().startUs() : piece.startUs(), piece.endUs()));
+        Interval first = adjoins ? joined.removeLast() : piece;
+        joined.add(new Interval(first.startUs(), Math.max(first.endUs(), piece.endUs())));
       }
     }
     return new TimeIndex<>(joined);

@@ -29,11 +29,16 @@ const SEVERITY_TONES = { error: "bad", warning: "doubt" };
 
 export function jobView({ job, ledger, stacks }, { untilAtMs }) {
   const { verdict } = job;
+  const slow = job.slowdown ?? job.timeSpent;
+  const { culprit } = slow ?? verdict;
   const blame = [
-    verdict.culprit && culpritSection("Culprit", verdict.culprit),
+    culprit && culpritSection("Culprit", culprit),
     ledger && section("Where the time went", null, ledgerChart(ledger, job)),
   ];
-  const advice = [remediesSection(verdict), headroomSection(job.headroom)];
+  const advice = [
+    slow ? remediesSection(slow, "What would shorten checkpoints") : remediesSection(verdict),
+    headroomSection(job.headroom),
+  ];
   const bottleneck = job.bottleneck && culpritSection("Origin of backpressure", job.bottleneck);
   const lagFirst = verdict.stall === "none" && job.throughput?.summary !== undefined;
   return {
@@ -74,9 +79,11 @@ function sideBySide(...columns) {
 
 function verdictCard(job, nowAtMs) {
   const { verdict } = job;
+  const slow = job.slowdown ?? job.timeSpent;
+  const tone = job.slowdown ? "doubt" : toneOf(verdict.stall);
   const open = job.episodes.find((episode) => episode.endAtMs === undefined);
   return h(
-    `div.card.verdict.${job.throughput?.lagging ? "bad" : toneOf(verdict.stall)}`,
+    `div.card.verdict.${job.throughput?.lagging ? "bad" : tone}`,
     h(
       "div",
       h(
@@ -91,6 +98,7 @@ function verdictCard(job, nowAtMs) {
       ),
       h("p.headline", verdict.summary),
       verdict.explanation.length > 0 && h("p.explanation", verdict.explanation.join(" ")),
+      slow && [h("p.headline", slow.summary), h("p.explanation", slow.explanation.join(" "))],
       lagHeadline(job),
       job.warnings.map((warning) => h("p.warning", status("doubt", "Warning"), " ", warning)),
     ),

@@ -33,6 +33,20 @@ class FillTest {
     assertThat(Fill.of(levels, 100L << 20).runsOut()).as(name).isEqualTo(runsOut);
   }
 
+  @ParameterizedTest
+  @CsvSource({"20, true", "5, false"})
+  void aSlowLeakShowsWithinAnHour(int permillePerHour, boolean runsOut) {
+    List<CurvePoint> levels =
+        IntStream.rangeClosed(0, 60)
+            .mapToObj(
+                minute ->
+                    new CurvePoint(
+                        minute * 60_000L, 780_000 + 1000L * minute * permillePerHour / 60))
+            .toList();
+
+    assertThat(Fill.of(levels, 1_000_000).runsOut()).isEqualTo(runsOut);
+  }
+
   @Test
   void oneToothOfASawtoothIsNoTrendHoweverDenselyItWasRead() {
     List<CurvePoint> levels =

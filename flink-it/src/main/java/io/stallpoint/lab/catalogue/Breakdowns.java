@@ -49,6 +49,17 @@ final class Breakdowns {
             .after(1, run -> run.cluster().breakStagingFolder())
             .patienceSeconds(20)
             .expect(stall("failure", "local-disk").culprit(process("tm-1"))),
+        scenario("crash-loop", "A bad record fails the job a second after each start")
+            .cluster(
+                flink()
+                    .intervalSeconds(60)
+                    .set("restart-strategy", "fixed-delay")
+                    .set("restart-strategy.fixed-delay.attempts", 1000))
+            .job(orders().with("poisonAfterMs", 1000).with("subtask", 1))
+            .expect(
+                stall("failure", "user-code")
+                    .mention("the job has restarted")
+                    .culprit(process("tm-1").frame("com.acme.Ledger.map"))),
         scenario("snapshot-throws", "From checkpoint 3 on, one subtask's snapshotState throws")
             .cluster(flink().version("1.20.5"))
             .job(orders().with("imbalance", 12).with("subtask", 2).with("fromCheckpoint", 3))

@@ -62,6 +62,19 @@ final class Workloads {
                     .shows("/throughput/sources/0/splits", 2)
                     .shows("/throughput/limit/userFrame", "com.acme.Geocode.locate")
                     .shows("/throughput/limit/cause", "splits")),
+        scenario(
+                "slowdown",
+                "From checkpoint 6 on a snapshot takes 1.4 s, under a quarter of the interval")
+            .cluster(flink().intervalSeconds(6))
+            .job(orders().with("flushMs", 1400).with("subtask", 1).with("fromCheckpoint", 6))
+            .patienceSeconds(45)
+            .expect(
+                none()
+                    .shows("/slowdown/stall", "snapshot")
+                    .shows("/slowdown/reason", "user-code")
+                    .shows("/slowdown/culprit/subtask", 1)
+                    .shows("/slowdown/culprit/userFrame", "com.acme.Ledger.flush")
+                    .shows("/slowdown/remedies/0/summary", "com.acme.Ledger.flush")),
         scenario("growing-state", "One customer's history in RocksDB grows without end")
             .cluster(flink().version("1.20.5").incremental())
             .job(orders().with("historyKb", 24).with("hotCustomer", 1))
