@@ -22,6 +22,7 @@ class ArchitectureTest {
           List.of("timeline"),
           List.of("diagnose"),
           List.of("remedy"),
+          List.of("source"),
           List.of("report"),
           List.of("monitor"),
           List.of("text", "web", "metrics"),

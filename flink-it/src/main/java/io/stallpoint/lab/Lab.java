@@ -39,6 +39,9 @@ public final class Lab implements Callable<Integer> {
   @Option(names = "--bare", description = "Leave Stallpoint out, and tell what Flink alone shows.")
   private boolean bare;
 
+  @Option(names = "--rest", description = "Leave the agent out, and score `stallpoint diagnose`.")
+  private boolean rest;
+
   @Mixin private final SetupOptions setup = new SetupOptions();
 
   public static void main(String[] arguments) {
@@ -67,9 +70,12 @@ public final class Lab implements Callable<Integer> {
       System.out.print(Catalogue.listing());
       return 0;
     }
-    List<Scenario> chosen = scenarios.isEmpty() ? Catalogue.all() : scenarios;
+    List<Scenario> chosen =
+        scenarios.isEmpty()
+            ? Catalogue.all().stream().filter(each -> !rest || !each.isAboutTheAgent()).toList()
+            : scenarios;
     chosen.forEach(setup::applyTo);
-    if (bare && record) {
+    if (rest || (bare && record)) {
       // The API is as stale, and remembers as little, as Flink's defaults have it.
       chosen.forEach(
           each ->
@@ -96,9 +102,9 @@ public final class Lab implements Callable<Integer> {
   private void score(Scenario scenario, Scoreboard scoreboard) {
     Instant start = Instant.now();
     Outcome outcome;
-    try (Run run = Run.start(scenario)) {
-      outcome = run.awaitVerdict();
-      if (record) {
+    try (Run run = rest ? Run.startBare(scenario) : Run.start(scenario)) {
+      outcome = rest ? run.diagnose() : run.awaitVerdict();
+      if (record && !rest) {
         Path kept = Files.createDirectories(RECORDINGS).resolve(scenario.name() + ".zip");
         Files.copy(run.recording(), kept, REPLACE_EXISTING);
       }

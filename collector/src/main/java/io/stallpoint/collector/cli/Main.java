@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     sortOptions = false,
     versionProvider = Main.Version.class,
     subcommands = {
+      DiagnoseCommand.class,
       ServeCommand.class,
       ReportCommand.class,
       IncidentsCommand.class,

@@ -108,7 +108,10 @@ record Blame(Culprit culprit, Origin origin, String spread) {
     Step step = origin.step();
     Wait waitedFor = ofOperator.longest().waitedFor();
     boolean byFigures =
-        step == null && ofOperator.facts().witnessOf(worst, ofOperator.window().endUs()) == null;
+        step == null
+            && ofOperator.facts().witnessOf(worst, ofOperator.window().endUs()) == null
+            && flinksFigureMs(ofOperator, worst, waitedFor) * 2000
+                >= ofOperator.longest().lengthUs();
     ToDoubleFunction<Subtask> slowness =
         byFigures
             ? subtask -> flinksFigureMs(ofOperator, subtask, waitedFor)

@@ -2,6 +2,7 @@ package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Witness;
+import io.stallpoint.wire.Signal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,16 @@ final class BlindSpots {
 
   static List<String> warnings(JobFacts facts) {
     List<String> warnings = new ArrayList<>();
+    List<String> lacking =
+        facts.coordinatorAt(Long.MAX_VALUE).jobManager().context().getLacksList().stream()
+            .map(BlindSpots::lossOf)
+            .toList();
+    if (!lacking.isEmpty()) {
+      warnings.add(
+          "This rests on Flink's REST API alone, which does not show "
+              + String.join("; ", lacking)
+              + ".");
+    }
     LOSSES.forEach(
         (group, loss) ->
             facts.witnesses().stream()
@@ -44,6 +55,16 @@ final class BlindSpots {
                             "The hook group %s is off in %s, so Stallpoint cannot tell %s."
                                 .formatted(group, witness.process(), loss))));
     return warnings;
+  }
+
+  private static String lossOf(Signal signal) {
+    return switch (signal) {
+      case STEP_TIMES -> "how long cleanups, flushes, commits and the JobManager's steps take";
+      case STORAGE_CALLS -> "requests to storage, or deletes that fail";
+      case JVM_PAUSES -> "a process that stands still";
+      case OPERATOR_FIGURES -> "each operator's lag, state and files";
+      case SIGNAL_UNKNOWN, UNRECOGNIZED -> "all that an agent sees";
+    };
   }
 
   static Explanation qualify(Case charged, Explanation explanation) {

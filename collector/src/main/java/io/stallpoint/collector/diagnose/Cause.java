@@ -26,7 +26,10 @@ public record Cause(Stall stall, long winBackUs, Explanation explanation, boolea
       return new Cause(stall, winBackUs, Explanation.of(null, null), false);
     }
     var charged = new Case(timeline, window, charges);
-    Explanation explanation = BlindSpots.qualify(charged, explain(stall, charged));
+    Explanation explanation =
+        timeline.coordinator().jobManager().isOutside()
+            ? FromOutside.explain(charged, () -> explain(stall, charged))
+            : BlindSpots.qualify(charged, explain(stall, charged));
     explanation = WayToS3.qualify(stall, charged, Shortages.qualify(stall, charged, explanation));
     boolean ofSavepoint = inSavepointsUs(charged) * 2 > charged.totalUs();
     if (ofSavepoint) {

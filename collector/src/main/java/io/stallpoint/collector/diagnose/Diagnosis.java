@@ -69,9 +69,11 @@ public record Diagnosis(
               + Units.durationUs(nowUs - timeline.range().endUs());
       boolean replaced = Sight.goesOnUnseen(facts, timeline.range().endUs());
       String why =
-          replaced
-              ? "Its tasks go on checkpointing, so a JobManager without the agent has taken over."
-              : "The JobManager may be down, frozen or cut off, or replaced by one without the agent.";
+          timeline.coordinator().jobManager().isOutside()
+              ? "It was read from Flink's REST API until then, and no agent watches it."
+              : replaced
+                  ? "Its tasks go on checkpointing, so a JobManager without the agent has taken over."
+                  : "The JobManager may be down, frozen or cut off, or replaced by one without the agent.";
       warnings.add(0, "Stallpoint has lost sight: " + silence + ". " + why);
       // Old trouble is still worth knowing. An old all-clear is not.
       boolean blind = open == null || replaced;

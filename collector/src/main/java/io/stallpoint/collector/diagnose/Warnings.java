@@ -71,7 +71,7 @@ final class Warnings {
   private static void unwatched(Timeline timeline, List<String> warnings) {
     JobFacts facts = timeline.facts();
     // An agent's first batch can come a moment after the first task.
-    if (timeline.checkpoints().size() < 2) {
+    if (timeline.checkpoints().size() < 2 || timeline.coordinator().jobManager().isOutside()) {
       return;
     }
     List<String> unwatched =

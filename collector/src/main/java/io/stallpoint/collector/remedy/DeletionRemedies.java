@@ -147,7 +147,7 @@ final class DeletionRemedies {
         "An upgrade, through a savepoint. Try the restore first: a newer Flink can plan a SQL job differently, and its state then does not fit.");
   }
 
-  private static void useless(Prescription p, boolean relieved) {
+  static void useless(Prescription p, boolean relieved) {
     p.wontHelp(
         "Setting state.checkpoints.async-delete",
         "No Flink version has this key. Deletion is asynchronous already; it is the backlog that holds triggers.");
@@ -157,7 +157,8 @@ final class DeletionRemedies {
     p.wontHelp(
         "Changing " + Keys.RETENTION,
         "It applies only when the job ends. Subsumed checkpoints are deleted under every policy.");
-    boolean onlyDiscards = !relieved && p.deletes.sharedFiles() == 0;
+    boolean measured = !p.situation.isFromOutside();
+    boolean onlyDiscards = measured && !relieved && p.deletes.sharedFiles() == 0;
     if (!p.deletes.parallel() && !p.setup.atLeast(1, 19) && onlyDiscards) {
       p.wontHelp(
           "More threads or S3 connections alone",
@@ -169,7 +170,7 @@ final class DeletionRemedies {
               + p.deletes.poolKey()
               + " sizes.");
     }
-    if (!p.situation.reason().equals("throttled") && p.setup.checkpointsOnS3()) {
+    if (measured && !p.situation.reason().equals("throttled") && p.setup.checkpointsOnS3()) {
       p.wontHelp(
           "Adding or changing S3 entropy",
           "Deletes go straight to stored paths, and their time is latency, not throttling.");

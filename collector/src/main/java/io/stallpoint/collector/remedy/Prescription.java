@@ -81,6 +81,12 @@ final class Prescription {
     pointers.add(new Remedy(summary, tradeOff, Map.of(), Map.of(), null));
   }
 
+  /** A change of settings whose effect the measurements cannot foretell. */
+  void suggest(Map<String, ?> config, String summary, String tradeOff) {
+    Remedy priced = remedy(config, 0, summary, tradeOff);
+    pointers.add(new Remedy(summary, priced.tradeOff(), priced.config(), Map.of(), null));
+  }
+
   void wontHelp(String change, String why) {
     wontHelp.add(new WontHelp(change, why, false));
   }

@@ -29,6 +29,8 @@ public final class Remedies {
     boolean relieved = stall.equals("deletion") && ReliefRemedies.isAtWork(situation);
     if (situation.ofSavepoint() && stall.matches("upload|alignment")) {
       SavepointRemedies.prescribe(p);
+    } else if (situation.isFromOutside() && stall.equals("deletion")) {
+      UnmeasuredDeletes.prescribe(p);
     } else if (situation.reason().isEmpty() && !relieved) {
       FindOut.prescribe(p);
     } else {

@@ -140,8 +140,15 @@ public record Situation(
     return span.getEndUs() == 0 || span.getEndUs() >= fromUs;
   }
 
+  /** No agent saw it, so nothing was measured that Flink does not measure itself. */
+  boolean isFromOutside() {
+    return jobManager.context().getLacksCount() > 0;
+  }
+
+  /** Empty if it has no agent. */
   Optional<AgentRun> culpritProcess() {
     return runs()
+        .filter(run -> run.context().getLacksCount() == 0)
         .filter(run -> run.context().getProcess().equals(blame.process()))
         .max(Comparator.comparing(AgentRun::heardUntilUs));
   }

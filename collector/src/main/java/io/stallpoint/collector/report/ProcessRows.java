@@ -144,9 +144,11 @@ final class ProcessRows {
         JobRows.label(context.getRole()),
         context.getCluster(),
         context.getHost(),
-        latest.ended()
-            ? "ended"
-            : Diagnosis.isSilent(latest.heardUntilUs(), nowUs) ? "silent" : "reporting",
+        context.getLacksCount() > 0
+            ? "no-agent"
+            : latest.ended()
+                ? "ended"
+                : Diagnosis.isSilent(latest.heardUntilUs(), nowUs) ? "silent" : "reporting",
         context.getFlinkVersion(),
         latest.heardUntilUs() / 1000,
         hooks,

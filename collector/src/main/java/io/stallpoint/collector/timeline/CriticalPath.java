@@ -52,6 +52,9 @@ final class CriticalPath {
 
   /** Charges that cover the checkpoint from its trigger to its end. */
   static List<Charge> of(JobFacts facts, Step checkpoint, Progress progress, List<Step> ownSteps) {
+    if (checkpoint.witness().isOutside()) {
+      return new FigurePath(facts, checkpoint, progress).trace();
+    }
     return new CriticalPath(facts, checkpoint, progress, ownSteps).trace();
   }
 

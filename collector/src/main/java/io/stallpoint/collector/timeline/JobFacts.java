@@ -45,6 +45,7 @@ public final class JobFacts {
   private final Map<String, List<Witness>> byProcess;
   private final Loads loads;
   private final TimeIndex<Sample> samples;
+  private @Nullable Glimpses glimpses;
 
   JobFacts(String id, Cluster cluster) {
     this.id = id;
@@ -67,7 +68,7 @@ public final class JobFacts {
     List<Sample> sampled = new ArrayList<>();
     witnesses.forEach(witness -> collect(witness, windows, sampled));
     coordinators.sort(Comparator.comparingLong(coordinator -> coordinator.job().getSeenAtUs()));
-    loads = new Loads(windows);
+    loads = new Loads(windows, witnesses.stream().noneMatch(Witness::isOutside));
     samples = new TimeIndex<>(sampled);
   }
 
@@ -152,6 +153,14 @@ public final class JobFacts {
     return loads;
   }
 
+  /** What thread dumps showed, for a job that was read from outside. */
+  public Glimpses glimpses() {
+    if (glimpses == null) {
+      glimpses = new Glimpses(this);
+    }
+    return glimpses;
+  }
+
   public TimeIndex<Sample> samples() {
     return samples;
   }
@@ -214,7 +223,7 @@ public final class JobFacts {
   public @Nullable Witness witnessOf(Subtask subtask, long atUs) {
     Step latest = steps(subtask).latestBegunBy(atUs);
     Location location = coordinatorAt(atUs).graph().location(subtask);
-    if (latest != null) {
+    if (latest != null && !latest.witness().isOutside()) {
       boolean elsewhere =
           location != null && !location.getProcess().equals(latest.witness().process());
       boolean moved =

@@ -71,9 +71,20 @@ final class Ledger {
 
   /** What is left between two steps is a hand-off if it is short, and otherwise a mystery. */
   void claimGaps(Origin origin) {
+    claimGaps(Wait.UNKNOWN, origin);
+  }
+
+  /** What is left goes to this wait, unless it is short enough for a hand-off. */
+  void claimGaps(Wait waitedFor, Origin origin) {
+    claimHandOffs(origin);
+    claim(waitedFor, origin);
+  }
+
+  void claimHandOffs(Origin origin) {
     for (Interval free : unclaimed()) {
-      within(free)
-          .claim(free.lengthUs() <= ORDINARY_HAND_OFF_US ? Wait.HAND_OFF : Wait.UNKNOWN, origin);
+      if (free.lengthUs() <= ORDINARY_HAND_OFF_US) {
+        within(free).claim(Wait.HAND_OFF, origin);
+      }
     }
   }
 

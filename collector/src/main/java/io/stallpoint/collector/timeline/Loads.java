@@ -52,7 +52,15 @@ public final class Loads {
 
   private final Map<Subtask, TimeIndex<Window>> windows = new HashMap<>();
 
+  private final boolean silenceIsIdle;
+
   Loads(Map<Subtask, List<Window>> bySubtask) {
+    this(bySubtask, true);
+  }
+
+  /** Only an agent tells of every task that sets to work. */
+  Loads(Map<Subtask, List<Window>> bySubtask, boolean silenceIsIdle) {
+    this.silenceIsIdle = silenceIsIdle;
     bySubtask.forEach((subtask, all) -> windows.put(subtask, new TimeIndex<>(all)));
   }
 
@@ -104,7 +112,7 @@ public final class Loads {
             (double) window.load().getRecordsIn() * overlapUs / Math.max(1, window.lengthUs());
       }
     }
-    long seenUs = coveredUs + quietUs(subtask, times);
+    long seenUs = coveredUs + (silenceIsIdle ? quietUs(subtask, times) : 0);
     double totalUs = Math.max(1, seenUs);
     return new Mean(
         busyUs / totalUs,

@@ -7,6 +7,7 @@ public record Origin(String process, @Nullable Subtask subtask, @Nullable Step s
   static final Origin JOB_MANAGER = new Origin("jm", null, null);
 
   static Origin of(Step step) {
-    return new Origin(step.witness().process(), step.subtask(), step);
+    String told = step.witness().isOutside() ? step.span().getProcess() : "";
+    return new Origin(told.isEmpty() ? step.witness().process() : told, step.subtask(), step);
   }
 }

@@ -28,6 +28,11 @@ public enum Wait {
   NO_AGENT(Stall.UNEXPLAINED, "a TaskManager that no agent watches"),
   SILENT(Stall.UNEXPLAINED, "a TaskManager that has fallen silent"),
   LOST_BATCHES(Stall.UNEXPLAINED, "a process whose batches were lost"),
+  UNSEEN_GATE(Stall.UNEXPLAINED, "something in the JobManager that Flink does not time"),
+  UNSEEN_TRIGGER(Stall.UNEXPLAINED, "a trigger on its way to a source"),
+  UNSEEN_BARRIER(Stall.UNEXPLAINED, "a barrier that is read late"),
+  UNSEEN_ACK(Stall.UNEXPLAINED, "a flush, or the handling of an acknowledgement"),
+  UNSEEN_SUBTASK(Stall.UNEXPLAINED, "a subtask that has not acknowledged"),
   UNKNOWN(Stall.UNEXPLAINED, "something that no hook saw");
 
   private final Stall stall;

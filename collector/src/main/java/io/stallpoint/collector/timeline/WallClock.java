@@ -39,6 +39,9 @@ final class WallClock {
       clock.claimHolds(time, Hold::getCleanup, Wait.CLEANUP_GATE);
       clock.claimHolds(time, Hold::getMinPause, Wait.MIN_PAUSE);
       clock.ledger.claimAll(causes.within(time).charges());
+      if (facts.coordinatorAt(time.endUs()).jobManager().isOutside()) {
+        facts.glimpses().claimGate(clock.ledger.within(time));
+      }
       JobManagerWaits jobManager =
           new JobManagerWaits(facts, facts.coordinatorAt(time.endUs()).jobManager());
       jobManager.claimBlockers(clock.ledger.within(time), false);

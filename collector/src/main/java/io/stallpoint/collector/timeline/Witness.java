@@ -5,6 +5,7 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Pause;
 import io.stallpoint.wire.Role;
+import io.stallpoint.wire.Signal;
 import java.util.List;
 
 /** One agent's run, lined up with the others in time. */
@@ -92,6 +93,11 @@ public final class Witness {
   /** The group was turned off, by the user or because it did not fit. */
   public boolean lacks(String hookGroup) {
     return is(hookGroup, HookStatus.State.MISMATCH) || is(hookGroup, HookStatus.State.DISABLED);
+  }
+
+  /** It is no agent, and has only Flink's own figures and a few thread dumps. */
+  public boolean isOutside() {
+    return context().getLacksList().contains(Signal.STEP_TIMES);
   }
 
   public TimeIndex<Standstill> standstills() {

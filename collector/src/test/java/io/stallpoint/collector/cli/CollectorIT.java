@@ -175,7 +175,7 @@ class CollectorIT {
         .toList();
   }
 
-  private static void keytool(Path keystore, String password) throws Exception {
+  static void keytool(Path keystore, String password) throws Exception {
     Process keytool =
         new ProcessBuilder(
                 CollectorProcess.JAVA_BIN.resolve("keytool").toString(),

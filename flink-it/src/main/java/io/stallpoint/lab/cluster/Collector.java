@@ -1,8 +1,11 @@
 package io.stallpoint.lab.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +63,23 @@ public final class Collector implements AutoCloseable {
             .redirectOutput(folder.root().resolve("report.txt").toFile())
             .redirectError(Redirect.appendTo(folder.log("collector").toFile()));
     new Child(report).awaitSuccess();
+  }
+
+  /** Runs {@code diagnose}, which leaves {@code report.json} and the data folder. */
+  public JsonNode diagnose(String flinkUrl, Duration patience)
+      throws IOException, InterruptedException {
+    Path report = folder.root().resolve("report.json");
+    ProcessBuilder diagnose =
+        command(
+                "diagnose",
+                flinkUrl,
+                "--for=" + patience.toSeconds() + "s",
+                "--format=json",
+                "--data=" + folder.data())
+            .redirectOutput(report.toFile())
+            .redirectError(Redirect.appendTo(folder.log("collector").toFile()));
+    new Child(diagnose).awaitSuccess();
+    return new ObjectMapper().readTree(report.toFile());
   }
 
   private static ProcessBuilder command(String... arguments) {

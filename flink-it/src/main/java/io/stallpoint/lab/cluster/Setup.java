@@ -171,6 +171,10 @@ public final class Setup {
     return this;
   }
 
+  public boolean hasAgentOptions() {
+    return !agentOptions.isEmpty();
+  }
+
   public Setup withoutAgent(String process) {
     hasAgent = hasAgent.and(Predicate.not(process::equals));
     return this;

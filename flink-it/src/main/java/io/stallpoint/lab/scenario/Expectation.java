@@ -141,6 +141,29 @@ public final class Expectation {
     return misses;
   }
 
+  /** Without an agent a report may say less, but nothing else. Some kinds it must still tell. */
+  List<String> missesFromOutside(Reading reading) {
+    boolean mustTell =
+        field("stall").matches("none|deletion|upload|alignment|snapshot|failure")
+            && !field("reason").equals("network");
+    if (reading.stall().equals("unknown") && !mustTell) {
+      return List.of();
+    }
+    List<String> misses = new ArrayList<>();
+    if (!reading.stall().equals(field("stall"))
+        || (fields.has("reason") && !List.of("", field("reason")).contains(reading.reason()))) {
+      misses.add("the verdict is not " + this);
+    }
+    JsonNode named = reading.verdict().path("culprit");
+    for (String part : List.of("process", "subtask")) {
+      String expected = culprit.fields.path(part).asText();
+      if (named.has(part) && !expected.isEmpty() && !named.path(part).asText().equals(expected)) {
+        misses.add("the culprit's " + part + " is not " + expected);
+      }
+    }
+    return misses;
+  }
+
   List<String> detours(Collection<String> stallsSeen) {
     List<String> foreseen = List.of(NONE, "unknown", field("stall"), field("earlier"));
     return stallsSeen.stream().filter(stall -> !foreseen.contains(stall)).toList();

@@ -1,5 +1,6 @@
 package io.stallpoint.lab.scenario;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Closer;
 import io.stallpoint.lab.cluster.Cluster;
 import io.stallpoint.lab.cluster.Collector;
@@ -13,7 +14,9 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +105,18 @@ public final class Run implements AutoCloseable {
       recorder.cancel(true);
     }
     tape.write(file, scenario.expectation().toJson().put("jobId", jobId));
+  }
+
+  /** Lets the trouble build up, and then asks {@code stallpoint diagnose} as a user would. */
+  public Outcome diagnose() throws Exception {
+    Duration patience = scenario.patience;
+    scenario.patience = scenario.expectation().isQuiet() ? patience : patience.dividedBy(2);
+    watchFlink();
+    JsonNode report = collector.diagnose(flink().url(), patience);
+    Reading reading = new Reading(Instant.now(), report, jobId);
+    List<String> misses = scenario.expectation().missesFromOutside(reading);
+    misses.forEach(miss -> progress.say("Wrong: " + miss));
+    return new Outcome(reading, misses, List.of());
   }
 
   public Reading read() throws IOException, InterruptedException {

@@ -80,6 +80,11 @@ public final class Scenario {
     return this;
   }
 
+  /** It attaches the agent or gives it an option, so it makes no sense without one. */
+  public boolean isAboutTheAgent() {
+    return name.contains("attach") || setup.hasAgentOptions();
+  }
+
   public String name() {
     return name;
   }

@@ -1,0 +1,57 @@
+package io.stallpoint.collector.source.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.stallpoint.collector.config.Catalogue;
+import io.stallpoint.collector.config.FlinkVersion;
+import io.stallpoint.collector.config.Keys;
+import io.stallpoint.collector.config.Settings;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A cluster's version and configuration. Flink itself hides the values that it takes for secrets.
+ *
+ * @param staleMs how long the API serves an answer from its cache
+ */
+record ClusterSettings(
+    String version, long staleMs, Map<String, String> values, Settings settings) {
+  private static final String BACKLOG_INTERVAL = "execution.checkpointing.interval-during-backlog";
+
+  static ClusterSettings read(Flink flink) {
+    JsonNode about = flink.get("/config");
+    if (!about.has("flink-version")) {
+      throw new RestException(
+          "%s does not answer as Flink's REST API: give the address that Flink's UI has in a browser."
+              .formatted(flink.address()));
+    }
+    Map<String, String> values = new TreeMap<>();
+    for (JsonNode entry : flink.get("/jobmanager/config")) {
+      values.put(entry.path("key").asText(), entry.path("value").asText());
+    }
+    String version = about.path("flink-version").asText();
+    Catalogue catalogue =
+        FlinkVersion.parse(version).map(Catalogue::nearest).orElse(Catalogue.all().get(0));
+    return new ClusterSettings(
+        version,
+        Math.max(0, about.path("refresh-interval").asLong()),
+        values,
+        Settings.running(catalogue, values));
+  }
+
+  int retained() {
+    return (int) Math.min(Integer.MAX_VALUE, settings.whole(Keys.RETAINED).orElse(1L));
+  }
+
+  int ioPoolSize() {
+    return (int) Math.min(Integer.MAX_VALUE, settings.whole(Keys.JOBMANAGER_POOL).orElse(0L));
+  }
+
+  /** The API does not tell when a source has a backlog, so no trigger is late within this. */
+  long backlogIntervalMs() {
+    return settings.millis(BACKLOG_INTERVAL).orElse(0L);
+  }
+
+  String jobManagerHost() {
+    return values.getOrDefault("jobmanager.rpc.address", "");
+  }
+}

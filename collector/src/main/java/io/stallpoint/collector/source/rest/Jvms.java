@@ -1,0 +1,170 @@
+package io.stallpoint.collector.source.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.stallpoint.collector.words.Units;
+import io.stallpoint.wire.Stack;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Takes the few thread dumps that are allowed, and follows TaskManagers' garbage collectors. */
+final class Jvms {
+  static final String JOB_MANAGER = "jm";
+
+  /** A dump stops the JVM for a time that grows with its threads. */
+  private static final int MAX_THREADS = 2_000;
+
+  private static final int MAX_DUMPS = 12;
+  private static final int MAX_DUMPS_OF_ONE = 6;
+  private static final long DUMP_PAUSE_MS = 2_000;
+
+  /** Flink's metrics are up to this old. */
+  private static final long FETCH_MS = 10_000;
+
+  private static final long FIRST_FETCH_MS = 2_000;
+  private static final int NEGLIGIBLE_PERCENT = 3;
+
+  /** These count time in which the program ran on, or count the others again. */
+  private static final Pattern NO_PAUSES = Pattern.compile("All|.*(Cycles|Concurrent).*");
+
+  /** {@code atMs} is on this machine's clock. */
+  record Dump(long atMs, List<Stack> threads) {}
+
+  private record Collected(long atMs, long totalMs) {}
+
+  private final Flink flink;
+  private final boolean mayDump;
+  private final long startedAtMs;
+  private final Map<String, Integer> dumps = new HashMap<>();
+  private final Map<String, Long> dumpedAtMs = new HashMap<>();
+  private final Map<String, String> refusals = new TreeMap<>();
+  private final Map<String, Collected> firstCollected = new HashMap<>();
+  private final Map<String, Integer> gcPercents = new HashMap<>();
+
+  Jvms(Flink flink, boolean mayDump) {
+    this.flink = flink;
+    this.mayDump = mayDump;
+    startedAtMs = flink.nowMs();
+  }
+
+  int dumpsOf(String process) {
+    return dumps.getOrDefault(process, 0);
+  }
+
+  int dumps() {
+    return dumps.values().stream().mapToInt(Integer::intValue).sum();
+  }
+
+  boolean mayDump(String process) {
+    return mayDump && dumps() < MAX_DUMPS && dumpsOf(process) < MAX_DUMPS_OF_ONE;
+  }
+
+  /** Empty if it is too soon, or not known to be safe. */
+  Optional<Dump> dump(String process) {
+    long beforeMs = flink.nowMs();
+    if (!mayDump(process) || beforeMs - dumpedAtMs.getOrDefault(process, 0L) < DUMP_PAUSE_MS) {
+      return Optional.empty();
+    }
+    long threads =
+        optional(path(process) + "/metrics?get=Status.JVM.Threads.Count").at("/0/value").asLong();
+    if (threads <= 0 || threads > MAX_THREADS) {
+      refusals.put(
+          process,
+          threads <= 0
+              ? "Flink did not tell how many threads %s has, so it was not dumped."
+                  .formatted(process)
+              : "%s has %s threads, and a dump could stop it for too long."
+                  .formatted(process, Units.number(threads)));
+      return Optional.empty();
+    }
+    refusals.remove(process);
+    dumps.merge(process, 1, Integer::sum);
+    JsonNode infos = optional(path(process) + "/thread-dump").path("threadInfos");
+    long atMs = flink.nowMs();
+    dumpedAtMs.put(process, atMs);
+    if (infos.isEmpty()) {
+      // A JVM that could not answer one is not asked for more.
+      dumps.put(process, MAX_DUMPS_OF_ONE);
+      refusals.put(process, "Flink gave no thread dump of %s.".formatted(process));
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Dump(
+            atMs,
+            infos
+                .valueStream()
+                .map(
+                    info ->
+                        StackText.thread(
+                            info.path("threadName").asText(),
+                            info.path("stringifiedThreadInfo").asText()))
+                .toList()));
+  }
+
+  /** Why some dumps were not taken. */
+  String refusals() {
+    return mayDump ? String.join(" ", refusals.values()) : "They were forbidden.";
+  }
+
+  /**
+   * Returns whether it is settled how much the TaskManager collects.
+   *
+   * @param waitedMs how long it has held checkpoints up
+   */
+  boolean readCollectors(String process, long waitedMs) {
+    JsonNode collectors = optional(path(process)).at("/metrics/garbageCollectors");
+    if (collectors.isEmpty()) {
+      return false;
+    }
+    Collected now =
+        new Collected(
+            flink.nowMs(),
+            collectors
+                .valueStream()
+                .filter(each -> !NO_PAUSES.matcher(each.path("name").asText()).matches())
+                .mapToLong(each -> each.path("time").asLong())
+                .sum());
+    if (now.totalMs() * 10 < waitedMs - FETCH_MS) {
+      return true;
+    }
+    // Flink fetches metrics only when asked, so its first answers can be hours old.
+    if (now.atMs() - startedAtMs < FIRST_FETCH_MS) {
+      return false;
+    }
+    Collected first = firstCollected.computeIfAbsent(process, key -> now);
+    long elapsedMs = now.atMs() - first.atMs();
+    if (elapsedMs > FETCH_MS) {
+      long percent = 100 * (now.totalMs() - first.totalMs()) / elapsedMs;
+      gcPercents.put(process, (int) Math.max(0, Math.min(100, percent)));
+    }
+    return elapsedMs
+        > (gcPercents.getOrDefault(process, 0) < NEGLIGIBLE_PERCENT ? 1 : 2) * FETCH_MS;
+  }
+
+  Map<String, Integer> gcPercents() {
+    return gcPercents;
+  }
+
+  /** A gateway may refuse these routes, and a frozen process does not answer them. */
+  private JsonNode optional(String path) {
+    try {
+      return flink.get(path);
+    } catch (RestException e) {
+      return MissingNode.getInstance();
+    }
+  }
+
+  private static String path(String process) {
+    return process.equals(JOB_MANAGER)
+        ? "/jobmanager"
+        : "/taskmanagers/"
+            + URLEncoder.encode(process, UTF_8).replace("+", "%20").replace("%3A", ":");
+  }
+}

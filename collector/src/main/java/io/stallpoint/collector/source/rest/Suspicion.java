@@ -1,0 +1,145 @@
+package io.stallpoint.collector.source.rest;
+
+import io.stallpoint.collector.diagnose.Diagnosis;
+import io.stallpoint.collector.diagnose.Episode;
+import io.stallpoint.collector.timeline.Charge;
+import io.stallpoint.collector.timeline.Checkpoint;
+import io.stallpoint.collector.timeline.Origin;
+import io.stallpoint.collector.timeline.Sample;
+import io.stallpoint.collector.timeline.Stall;
+import io.stallpoint.collector.timeline.Subtask;
+import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.collector.timeline.Wait;
+import io.stallpoint.wire.Stage;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Where a job's diagnosis says to look next, and whether more looks could change it. */
+record Suspicion(Diagnosis diagnosis) {
+  /** A verdict that rests on dumps waits for this many. */
+  private static final int ENOUGH_DUMPS = 3;
+
+  private static final int ENOUGH_CHECKPOINTS = 3;
+
+  /** A checkpoint that has taken this long, and thrice the usual, is stuck even if none is late. */
+  private static final long STUCK_US = 30_000_000;
+
+  /** Either end can be behind these. */
+  private static final Set<Wait> OF_BOTH = Set.of(Wait.UNSEEN_TRIGGER, Wait.UNSEEN_ACK);
+
+  private static final Set<Stall> TOLD_WITHOUT_DUMPS =
+      Set.of(Stall.UPLOAD, Stall.FAILURE, Stall.RECOVERY, Stall.PAUSE, Stall.MIN_PAUSE);
+
+  boolean isTroubled() {
+    return diagnosis.verdict() != null || isStuck();
+  }
+
+  private boolean isStuck() {
+    return diagnosis.waiting().stream()
+        .anyMatch(wait -> wait.forUs() >= Math.max(STUCK_US, 3 * usualUs()));
+  }
+
+  private long usualUs() {
+    Timeline timeline = diagnosis.timeline();
+    return timeline.completedDuring(timeline.range()).stream()
+        .mapToLong(Checkpoint::lengthUs)
+        .max()
+        .orElse(0);
+  }
+
+  /** The waits that the verdict is about, or else all. */
+  private List<Charge> charges() {
+    Episode verdict = diagnosis.verdict();
+    return diagnosis.timeline().chargesDuring(diagnosis.window()).stream()
+        .filter(charge -> verdict == null || charge.stall() == verdict.main().stall())
+        .toList();
+  }
+
+  /** The wait that has cost most, over all its origins, and of it the longest. */
+  Optional<Charge> main() {
+    Map<Wait, Long> totalsUs = new HashMap<>();
+    List<Charge> charges = charges();
+    charges.forEach(charge -> totalsUs.merge(charge.waitedFor(), charge.lengthUs(), Long::sum));
+    return charges.stream()
+        .max(
+            Comparator.<Charge>comparingLong(
+                    charge -> totalsUs.getOrDefault(charge.waitedFor(), 0L))
+                .thenComparingLong(Charge::lengthUs));
+  }
+
+  long waitedMs() {
+    return charges().stream().mapToLong(Charge::lengthUs).sum() / 1000;
+  }
+
+  /** Whom a thread dump could tell more of. Nobody, unless something is overdue at this moment. */
+  List<Origin> suspects() {
+    Charge main = main().orElse(null);
+    if (main == null || !isTroubled() || diagnosis.waiting().isEmpty() || !needsDumps(main)) {
+      return List.of();
+    }
+    List<Charge> all = diagnosis.timeline().charges().all();
+    Charge now = all.get(all.size() - 1);
+    Origin origin = now.waitedFor() == main.waitedFor() ? now.origin() : main.origin();
+    Origin jobManager = new Origin(Jvms.JOB_MANAGER, null, null);
+    Subtask task = origin.subtask();
+    if (task == null) {
+      return List.of(jobManager);
+    }
+    boolean atSource =
+        diagnosis.timeline().coordinator().graph().vertex(task.vertex()).getInputsCount() == 0;
+    boolean both =
+        OF_BOTH.contains(main.waitedFor()) || (main.waitedFor() == Wait.UNSEEN_SUBTASK && atSource);
+    return Stream.concat(both ? Stream.of(jobManager) : Stream.empty(), Stream.of(origin))
+        .filter(each -> !each.process().isEmpty())
+        .toList();
+  }
+
+  private static boolean needsDumps(Charge main) {
+    return !TOLD_WITHOUT_DUMPS.contains(main.stall())
+        && main.waitedFor() != Wait.TASKS_NOT_RUNNING
+        && main.waitedFor() != Wait.HAND_OFF;
+  }
+
+  /** Whether watching for longer would add nothing. */
+  boolean isSettled(Jvms jvms) {
+    Timeline timeline = diagnosis.timeline();
+    if (diagnosis.status() != Diagnosis.Status.RUNNING) {
+      return true;
+    }
+    Charge main = main().orElse(null);
+    if (diagnosis.verdict() == null || main == null) {
+      // What is overdue now may turn out to be a stall.
+      return timeline.completedDuring(timeline.range()).size() >= ENOUGH_CHECKPOINTS
+          && diagnosis.waiting().stream()
+              .allMatch(wait -> wait.checkpoint() != null && wait.forUs() < 2 * usualUs())
+          && timeline.behindUs(timeline.range()) * 5 < timeline.range().lengthUs();
+    }
+    if (!needsDumps(main)) {
+      // After a failure, a restore that is still under way may turn out to cost more.
+      return main.stall() != Stall.FAILURE
+          || timeline.facts().steps(Stage.RESTORE).all().stream().noneMatch(it -> it.isOpen());
+    }
+    if (main.stall() == Stall.UNEXPLAINED) {
+      return false;
+    }
+    boolean ofTask = main.origin().subtask() != null;
+    long dumps =
+        timeline.facts().samples().during(timeline.range()).stream()
+            .filter(sample -> sample.samples().hasTask() == ofTask)
+            .map(Sample::interval)
+            .distinct()
+            .count();
+    boolean noneAllowed = !jvms.mayDump(main.origin().process()) && jvms.dumps() == 0;
+    // Without loads, one slow subtask cannot be told from many.
+    boolean loaded =
+        !ofTask
+            || main.waitedFor() == Wait.SNAPSHOT
+            || !timeline.coordinator().jobManager().run().loads().isEmpty();
+    return (dumps >= ENOUGH_DUMPS || noneAllowed) && loaded;
+  }
+}

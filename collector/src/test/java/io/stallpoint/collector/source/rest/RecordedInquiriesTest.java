@@ -1,0 +1,216 @@
+package io.stallpoint.collector.source.rest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.stallpoint.collector.report.Report;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Real clusters without an agent, as {@code ./lab --bare --record} recorded them. */
+class RecordedInquiriesTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "deletion-1.17.0, deletion/serial-cleanup, jm,,",
+    "crowded-pool-1.20.5, deletion/pool-saturated, jm,,",
+    "upload-2.3.0, upload, tm-1,,",
+    "alignment-1.17.0, alignment/backpressure, tm-1, 2, com.acme.Enrich.lookUp",
+    "skew-1.20.5, alignment/skew, tm-1, 2, com.acme.Enrich.lookUp",
+    "busy-task-1.17.0, alignment/busy-task, tm-1, 1, com.acme.Rules.reload",
+    "snapshot-1.17.0, snapshot/user-code, tm-1, 1, com.acme.Ledger.flush",
+    "hang-2.3.0, snapshot/user-code, tm-1, 3, com.acme.Ledger.flush",
+    "sink-flush-1.17.0, snapshot, tm-1,,",
+    "commit-1.17.0, commit, tm-1,,",
+    "metadata-write-1.17.0, coordination, jm,,",
+    "gc-1.17.0, pause/gc, tm-1,,",
+    "frozen-host-1.17.0, unknown,,,",
+    "snapshot-throws-1.20.5, failure/user-code, tm-1, 2, com.acme.Ledger.balance",
+    "access-denied-1.17.0, failure,,,",
+    "state-rebuild-1.17.0, recovery, tm-1, 1,",
+  })
+  void aStallIsNamedAsFarAsItCanBeSeen(
+      String recording,
+      String verdict,
+      @Nullable String process,
+      @Nullable Integer subtask,
+      @Nullable String method) {
+    Tape tape = new Tape(recording);
+    Diagnosed diagnosed = Diagnosed.of(tape, folder);
+
+    assertThat(diagnosed.label()).isEqualTo(verdict);
+    Optional<Report.Culprit> culprit = Optional.ofNullable(diagnosed.verdict().culprit());
+    assertThat(culprit.map(Report.Culprit::process).orElse(null)).isEqualTo(process);
+    assertThat(culprit.map(Report.Culprit::subtask).orElse(null)).isEqualTo(subtask);
+    assertThat(culprit.map(Report.Culprit::userFrame).map(it -> it.replaceFirst("\\(.*", "")))
+        .isEqualTo(Optional.ofNullable(method));
+    assertThat(diagnosed.job().warnings()).anyMatch(it -> it.contains("REST API alone"));
+    assertThat(diagnosed.report().processes()).allMatch(it -> it.status().equals("no-agent"));
+    assertThat(diagnosed.result().nextStep()).anyMatch(it -> it.contains("agent.jar attach"));
+    assertThat(dumps(tape)).hasSizeLessThanOrEqualTo(12);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"healthy-2.3.0", "innocent-deletes-1.17.0", "min-pause-1.17.0"})
+  void aHealthyJobIsClearedByItsHistoryAndNeverDumped(String recording) {
+    Tape tape = new Tape(recording).startAt(0.7);
+    long startMs = tape.nowMs();
+    Diagnosed diagnosed = Diagnosed.of(tape, folder);
+
+    assertThat(diagnosed.label()).isEqualTo("none");
+    assertThat(diagnosed.job().episodes()).isEmpty();
+    assertThat(diagnosed.result().nextStep()).isEmpty();
+    assertThat(tape.nowMs() - startMs).isLessThan(5_000);
+    assertThat(dumps(tape)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "deletion-1.17.0, still being deleted, metadata",
+    "metadata-write-1.17.0, still being deleted, metadata",
+    "alignment-1.17.0, behind on its records, committing",
+    "commit-1.17.0, behind on its records, committing",
+  })
+  void withoutDumpsBothCausesAreNamedAndNeitherGuessed(String recording, String one, String other) {
+    Tape tape = new Tape(recording).startAt(0.8);
+    Diagnosed diagnosed = Diagnosed.of(tape, tape.rest(), false, folder);
+
+    assertThat(diagnosed.label()).isEqualTo("unknown");
+    assertThat(diagnosed.verdict().explanation().get(0)).contains(one, other);
+    assertThat(diagnosed.verdict().remedies()).isEmpty();
+    assertThat(dumps(tape)).isEmpty();
+  }
+
+  @Test
+  void onlyTheProcessUnderSuspicionIsDumped() {
+    Tape deletion = new Tape("deletion-1.17.0");
+    Tape skew = new Tape("skew-1.20.5");
+    Diagnosed.of(deletion, folder);
+    Diagnosed.of(skew, folder);
+
+    assertThat(dumps(deletion)).containsOnly("/jobmanager/thread-dump");
+    assertThat(dumps(skew)).containsOnly("/taskmanagers/tm-1/thread-dump");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2001, 'jm has 2,001 threads'", "'', did not tell how many threads"})
+  void aJvmIsDumpedOnlyIfItIsKnownToHaveFewThreads(String threads, String note) {
+    Tape tape =
+        new Tape("deletion-1.17.0")
+            .startAt(0.8)
+            .changing((path, body) -> with(path.contains("Threads"), body, "/0", "value", threads));
+    Diagnosed diagnosed = Diagnosed.of(tape, folder);
+
+    assertThat(dumps(tape)).isEmpty();
+    assertThat(diagnosed.report().processes().get(0).notes().toString()).contains(note);
+  }
+
+  @Test
+  void deletesThatWereNotMeasuredGetConditionsAndNoPrediction() {
+    Diagnosed diagnosed = Diagnosed.of(new Tape("deletion-1.17.0"), folder);
+
+    assertThat(diagnosed.verdict().remedies()).allMatch(it -> it.predictedPeriodMs() == null);
+    assertThat(diagnosed.verdict().remedies().get(0).summary()).contains("Do this only if no sink");
+    assertThat(diagnosed.batches()).noneMatch(batch -> batch.getJobs(0).hasTraits());
+  }
+
+  @Test
+  void whatIsKeptHoldsNoMessageSecretOrUnlistedSetting() {
+    Tape tape =
+        new Tape("snapshot-throws-1.20.5")
+            .startAt(0.7)
+            .changing(
+                (path, body) -> {
+                  if (path.equals("/jobmanager/config")) {
+                    ((ArrayNode) body).addObject().put("key", "acme.owner").put("value", "alice");
+                  }
+                  return with(body.has("vertices"), body, "", "name", "orders password=hunter22");
+                });
+    Diagnosed diagnosed = Diagnosed.of(tape, folder);
+
+    String kept =
+        diagnosed.batches().stream()
+            .map(batch -> new String(batch.toByteArray(), ISO_8859_1))
+            .collect(Collectors.joining());
+    assertThat(kept)
+        .contains("IllegalStateException", "acme.owner", "orders password=***")
+        .doesNotContain("books are off", "alice", "hunter22");
+  }
+
+  @Test
+  void aJobManagerThatGoesAwayLeavesAReportAndASentence() {
+    Tape tape = new Tape("snapshot-1.17.0").startAt(0.6);
+    long goneAtMs = tape.nowMs() + 3_000;
+    tape.changing(
+        (path, body) -> {
+          if (tape.nowMs() > goneAtMs) {
+            throw new RestException("Nothing answers.");
+          }
+          return body;
+        });
+    Diagnosed diagnosed = Diagnosed.of(tape, folder);
+
+    assertThat(diagnosed.verdict().stall()).isEqualTo("snapshot");
+    assertThat(diagnosed.result().cutShort()).endsWith("Nothing answers.");
+  }
+
+  @Test
+  void checkpointsThatCameAndWentUnseenAreNoLateness() {
+    Tape tape = new Tape("healthy-2.3.0").startAt(0.3);
+    Flink dozing =
+        new Flink() {
+          @Override
+          public String address() {
+            return tape.address();
+          }
+
+          @Override
+          public JsonNode get(String path) {
+            JsonNode body = tape.get(path);
+            while (body.path("history").size() > 1) {
+              ((ArrayNode) body.path("history")).remove(1);
+            }
+            return body;
+          }
+
+          @Override
+          public long nowMs() {
+            return tape.nowMs();
+          }
+
+          @Override
+          public void sleep(long ms) {
+            tape.sleep(ms + 12_000);
+          }
+        };
+    Diagnosed diagnosed = Diagnosed.of(dozing, Duration.ofSeconds(5), true, folder);
+
+    assertThat(diagnosed.job().checkpoints()).hasSize(2).allMatch(it -> it.lateMs() == 0);
+    assertThat(diagnosed.label()).isEqualTo("none");
+  }
+
+  private static JsonNode with(
+      boolean applies, JsonNode body, String at, String key, String value) {
+    if (applies && body.at(at) instanceof ObjectNode object) {
+      object.put(key, value);
+    }
+    return body;
+  }
+
+  private static List<String> dumps(Tape tape) {
+    return tape.asked.stream().filter(path -> path.endsWith("thread-dump")).toList();
+  }
+}
