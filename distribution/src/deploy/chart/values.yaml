@@ -56,3 +56,12 @@ alerts:
 dashboard:
   enabled: false
   labels: {grafana_dashboard: "1"}
+
+# Gives the agent to each new pod of Flink's operator or native integration in these namespaces.
+# It needs MutatingAdmissionPolicy, which is on by default from Kubernetes 1.36.
+agent:
+  namespaces: []
+  # A Secret in each of them with the key "token".
+  tokenSecret: stallpoint-agent
+  # Further options of the agent, such as relief=cleanup.
+  options: []

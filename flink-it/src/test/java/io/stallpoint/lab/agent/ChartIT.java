@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.stallpoint.lab.agent.Program.Result;
 import io.stallpoint.lab.cluster.Parts;
+import io.stallpoint.lab.cluster.Project;
+import java.io.File;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -26,6 +29,24 @@ import org.junit.jupiter.api.io.TempDir;
 class ChartIT {
   private static final String IMAGE = "--set=image.repository=registry.test/stallpoint";
 
+  /** As Flink labels and names it, with a job's own sidecar and variable. */
+  private static final String FLINK_POD =
+      """
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: orders, namespace: jobs, labels: {type: flink-native-kubernetes}}
+      spec:
+        securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+        containers:
+          - name: sidecar
+            image: registry.test/sidecar
+            securityContext: &safe {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          - name: flink-main-container
+            image: registry.test/orders
+            securityContext: *safe
+            env: [{name: JAVA_TOOL_OPTIONS, value: -Dours=1}]
+      """;
+
   @TempDir static Path folder;
   private static ApiServer server;
   private static Path home;
@@ -36,7 +57,8 @@ class ChartIT {
     home = ArchiveIT.unpackInto(folder.resolve("archive"));
     server.awaitReady();
     server.restrictedNamespace("watch");
-    succeed(helm("install", IMAGE));
+    server.restrictedNamespace("jobs");
+    succeed(helm("install", IMAGE, "--set=agent.namespaces={jobs}"));
   }
 
   @AfterAll
@@ -108,7 +130,7 @@ class ChartIT {
     succeed(
         helm(
             "upgrade",
-            IMAGE,
+            "--reuse-values",
             "--set=ingress.enabled=true,ingress.host=stallpoint.test,ingress.tlsSecret=tls",
             "--set=serviceMonitor.enabled=true,alerts.enabled=true,alerts.labels.release=ours",
             "--set=dashboard.enabled=true"));
@@ -131,10 +153,69 @@ class ChartIT {
   }
 
   @Test
+  void flinksPodsGetAnAgentThatStartsWithoutItsToken() throws Exception {
+    JsonNode pod = awaitInjection();
+    assertThat(pod.at("/spec/initContainers/0/image").asText())
+        .startsWith("registry.test/stallpoint:");
+    assertThat(pod.at("/spec/volumes/1/secret/optional").asBoolean()).isTrue();
+    assertThat(pod.at("/spec/containers/0").has("env")).isFalse();
+    JsonNode variables = pod.at("/spec/containers/1/env");
+    assertThat(variables.at("/0/value").asText()).isEqualTo("-Dours=1");
+    String option = variables.at("/1/value").asText();
+    String collector = "http://stallpoint.watch.svc:7411";
+    assertThat(option).contains("=collector=" + collector + ",").doesNotContain("cluster=");
+
+    String classPath =
+        Project.TARGET.resolve("test-classes")
+            + File.pathSeparator
+            + Parts.flinkClassPath("1.17.0");
+    ProcessBuilder jvm = Parts.java(List.of("-cp", classPath, SmallHost.class.getName()));
+    jvm.environment()
+        .put(
+            variables.at("/1/name").asText(),
+            option
+                .replace("/stallpoint/", home + "/")
+                .replace(collector, "http://127.0.0.1:" + Parts.freePort()));
+    try (Program host = new Program(jvm)) {
+      assertThat(host.ask("woven?")).as(host.err()).isEqualTo("true");
+    }
+  }
+
+  @Test
+  void otherPodsAreLeftAlone() throws Exception {
+    awaitInjection();
+    assertThat(
+            admit(FLINK_POD.replace("flink-native", "flink-standalone")).at("/spec/initContainers"))
+        .hasSize(1);
+    for (String other :
+        List.of(
+            FLINK_POD.replace("namespace: jobs", "namespace: watch"),
+            FLINK_POD.replace("flink-native-kubernetes", "web"),
+            FLINK_POD.replace("labels: {", "labels: {stallpoint.io/agent: \"off\", "),
+            FLINK_POD.replace("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"),
+            FLINK_POD + "  volumes: [{name: stallpoint, emptyDir: {}}]\n")) {
+      assertThat(admit(other).toString()).doesNotContain("stallpoint-agent");
+    }
+  }
+
+  @Test
   void namesAValueThatIsMissing() throws Exception {
     assertThat(Program.run(helm("template")).err()).contains("Set image.repository");
     assertThat(Program.run(helm("template", IMAGE, "--set=resources.limits=null")).err())
         .contains("Set resources.limits.memory");
+  }
+
+  /** The server takes a moment to load a new policy. */
+  private static JsonNode awaitInjection() {
+    return await()
+        .atMost(Program.PATIENCE)
+        .until(() -> admit(FLINK_POD), pod -> pod.path("spec").has("initContainers"));
+  }
+
+  private static JsonNode admit(String pod) throws Exception {
+    Result admitted = server.create(pod, "--dry-run=server");
+    assertThat(admitted.status()).as("%s", admitted).isZero();
+    return new ObjectMapper().readTree(admitted.out());
   }
 
   private static ProcessBuilder helm(String action, String... options) {
