@@ -22,6 +22,11 @@ public final class AttachCommand {
           "  attach                list the Flink processes on this machine",
           "  attach PID [OPTIONS]  load the agent into a running JobManager or TaskManager",
           "  detach PID            take its hooks out again",
+          "  attach PODS OPTIONS   the same for each pod of a deployment, through kubectl",
+          "  detach PODS",
+          "",
+          "PODS are --deployment NAME or --selector LABELS, and any of:",
+          "  --namespace NAME, --context NAME, --container NAME, --dry-run",
           "",
           "OPTIONS are comma-separated, as in collector=http://host:7411,cluster=orders:",
           "  collector=URL   where to send facts (default http://127.0.0.1:7411)",
@@ -40,6 +45,10 @@ public final class AttachCommand {
         System.out.println(USAGE);
         return 0;
       }
+      if (command.matches("attach|detach")
+          && Arrays.stream(arguments).anyMatch(word -> word.matches("--?[a-z].*"))) {
+        return new PodsCommand(arguments).run(jar) ? 0 : FAILED;
+      }
       if (command.equals("attach") && arguments.length == 1) {
         return list();
       }
@@ -56,6 +65,8 @@ public final class AttachCommand {
       return MISUSED;
     } catch (IllegalArgumentException e) {
       return fail(MISUSED, String.valueOf(e.getMessage()));
+    } catch (Kubectl.Refusal e) {
+      return fail(FAILED, String.valueOf(e.getMessage()));
     } catch (IOException e) {
       return fail(FAILED, e.toString());
     }

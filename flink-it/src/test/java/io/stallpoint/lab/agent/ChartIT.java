@@ -199,6 +199,38 @@ class ChartIT {
   }
 
   @Test
+  void attachFindsADeploymentsPodsThroughARealKubectl() throws Exception {
+    for (String pod :
+        List.of(
+            "a orders taskmanager",
+            "b orders jobmanager",
+            "c orders web",
+            "d refunds jobmanager")) {
+      String[] words = pod.split(" ", -1);
+      server.create(
+          FLINK_POD
+              .replace("name: orders", "name: " + words[0])
+              .replace(
+                  "labels: {", "labels: {app: %s, component: %s, ".formatted(words[1], words[2])));
+    }
+    String launcher = home.resolve("bin/stallpoint").toString();
+
+    assertThat(
+            succeed(
+                server.client(
+                    launcher,
+                    "attach",
+                    "--deployment=orders",
+                    "-n",
+                    "jobs",
+                    "--context",
+                    "test",
+                    "--dry-run",
+                    "spool=/tmp/s")))
+        .endsWith(":\n  jobs/b\n  jobs/a\n");
+  }
+
+  @Test
   void namesAValueThatIsMissing() throws Exception {
     assertThat(Program.run(helm("template")).err()).contains("Set image.repository");
     assertThat(Program.run(helm("template", IMAGE, "--set=resources.limits=null")).err())
