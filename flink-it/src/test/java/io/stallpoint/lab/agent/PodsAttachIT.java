@@ -20,10 +20,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The archive's attach and detach, through a kubectl whose pods are local processes. */
+@Tag("catalogue")
 class PodsAttachIT {
   private static final String TOKEN = "the-agents-secret-token";
 
