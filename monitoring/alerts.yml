@@ -3,17 +3,33 @@
 groups:
   - name: stallpoint
     rules:
-      # No "for": a verdict other than none already means that the job has been behind for a while.
+      # No "for": a stall already means that the job has been behind for a while. Its cause is no
+      # label, since that can change, which would end this alert and fire another.
       - alert: FlinkCheckpointsStalled
-        expr: stallpoint_verdict{stall!="none"} == 1
+        expr: stallpoint_job_stalled == 1
         labels:
           severity: warning
         annotations:
           summary: >-
-            Checkpoints of {{ $labels.job_name }} in {{ $labels.flink_cluster }} are stalled:
-            {{ $labels.stall }}{{ with $labels.reason }} ({{ . }}){{ end }}
+            Checkpoints of {{ $labels.job_name }} in {{ $labels.flink_cluster }} are stalled.
+            {{- range printf "stallpoint_verdict{instance=%q, flink_cluster=%q, job_id=%q}" $labels.instance $labels.flink_cluster $labels.job_id | query }}
+            Verdict: {{ .Labels.stall }}{{ with .Labels.reason }} ({{ . }}){{ end }}.{{ end }}
+            {{- range printf "stallpoint_culprit{instance=%q, flink_cluster=%q, job_id=%q}" $labels.instance $labels.flink_cluster $labels.job_id | query }}
+            Culprit: {{ with .Labels.operator }}{{ . }} on {{ end }}{{ .Labels.process }}{{ with .Labels.user_frame }}, at {{ . }}{{ end }}{{ end }}
           link: &job-page >-
             http://{{ $labels.instance }}/#/job?cluster={{ $labels.flink_cluster | urlquery }}&job={{ $labels.job_id | urlquery }}
+
+      # A slowdown is not judged while the job is out of sight, so a short gap is bridged.
+      - alert: FlinkCheckpointsSlow
+        expr: max_over_time(stallpoint_job_slowed[2m]) == 1
+        labels:
+          severity: info
+        annotations:
+          summary: >-
+            Checkpoints of {{ $labels.job_name }} in {{ $labels.flink_cluster }} are on time, but much slower than usual.
+            {{- range printf "stallpoint_culprit{instance=%q, flink_cluster=%q, job_id=%q}" $labels.instance $labels.flink_cluster $labels.job_id | query }}
+            Culprit: {{ with .Labels.operator }}{{ . }} on {{ end }}{{ .Labels.process }}{{ with .Labels.user_frame }}, at {{ . }}{{ end }}{{ end }}
+          link: *job-page
 
       - alert: FlinkCheckpointsTooOld
         expr: >-

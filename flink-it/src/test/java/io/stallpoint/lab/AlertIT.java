@@ -48,9 +48,9 @@ class AlertIT {
 
   private static void assertTellsOfDeletion(JsonNode alert, Run run) {
     assertThat(alert.at("/labels/alertname").asText()).isEqualTo("FlinkCheckpointsStalled");
-    assertThat(alert.at("/labels/stall").asText()).isEqualTo("deletion");
+
     assertThat(alert.at("/annotations/summary").asText())
-        .contains("orders", "deletion (serial-cleanup)");
+        .contains("orders", "deletion (serial-cleanup)", "Culprit: jm");
     assertThat(alert.at("/annotations/link").asText())
         .startsWith(run.collector().url() + "/#/job?cluster=")
         .endsWith("&job=" + run.jobId());

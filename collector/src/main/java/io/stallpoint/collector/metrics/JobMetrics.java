@@ -33,6 +33,22 @@ final class JobMetrics {
     return List.of(
         gauge("verdict", "Always 1. The labels hold the job's present verdict.", verdicts(jobs)),
         gauge(
+            "job_stalled",
+            "1 while the job has an open stall, whatever its cause. Losing sight of a job is none.",
+            each(jobs, job -> job.verdict().causes().isEmpty() ? 0 : 1)),
+        gauge(
+            "job_slowed",
+            "1 while the job's checkpoints are punctual, but several times slower than usual.",
+            each(jobs, job -> job.slowdown() == null ? 0 : 1)),
+        gauge(
+            "culprit",
+            "Always 1. The labels name the culprit of a stall or a slowdown.",
+            culprits(jobs)),
+        gauge(
+            "checkpoint_duration_seconds",
+            "From trigger to end, of the latest completed checkpoint.",
+            durations(jobs)),
+        gauge(
             "job_in_sight",
             "1 while the job's JobManager reports. At 0, the job's verdict is the last one known.",
             each(jobs, job -> job.status().equals("running") ? 1 : 0)),
@@ -98,6 +114,36 @@ final class JobMetrics {
           verdicts.put(labels.add("stall", job.verdict().stall()).add("reason", reason), 1.0);
         });
     return verdicts;
+  }
+
+  private static Map<Labels, Double> culprits(Map<Labels, Report.Job> jobs) {
+    Map<Labels, Double> culprits = new HashMap<>();
+    jobs.forEach(
+        (labels, job) -> {
+          Report.Culprit culprit =
+              job.slowdown() != null ? job.slowdown().culprit() : job.verdict().culprit();
+          if (culprit != null) {
+            culprits.put(
+                labels
+                    .add("operator", label(Objects.requireNonNullElse(culprit.operator(), "")))
+                    .add("process", label(culprit.process()))
+                    .add("user_frame", label(Objects.requireNonNullElse(culprit.userFrame(), ""))),
+                1.0);
+          }
+        });
+    return culprits;
+  }
+
+  private static Map<Labels, Double> durations(Map<Labels, Report.Job> jobs) {
+    Map<Labels, Double> seconds = new HashMap<>();
+    jobs.forEach(
+        (labels, job) ->
+            job.checkpoints().stream()
+                .filter(each -> each.status().equals("completed") && each.savepoint() == null)
+                .reduce((earlier, later) -> later)
+                .ifPresent(
+                    latest -> seconds.put(labels, (latest.totalMs() - latest.lateMs()) / 1e3)));
+    return seconds;
   }
 
   private static Labels labels(Report.Job job) {

@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MetricsTest {
   private static final Evidence NOTHING = new Evidence(0, 0, List.of());
@@ -62,6 +64,29 @@ class MetricsTest {
     assertThat(values(text, "checkpoint_lateness_seconds").get(0))
         .isPositive()
         .isGreaterThan(lateSeconds - 0.002);
+  }
+
+  @Test
+  void aSlowdownHasItsDurationAndCulprit() {
+    String text = scrape(Recordings.evidence("slowdown"));
+
+    assertThat(values(text, "job_slowed")).containsExactly(1.0);
+    assertThat(values(text, "job_stalled")).containsExactly(0.0);
+    assertThat(values(text, "checkpoint_duration_seconds").get(0)).isBetween(1.4, 1.6);
+    assertThat(
+            values(text, "culprit", "operator=\"ledger\"", "user_frame=\"com.acme.Ledger.flush("))
+        .containsExactly(1.0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"healthy, 0", "snapshot, 1", "no-agent, 1"})
+  void aSilenceNeitherOpensNorClosesAStall(String recording, double stalled) {
+    Evidence heard = Recordings.evidence(recording);
+    Evidence silent = new Evidence(heard.fromUs(), heard.untilUs() + 15_000_000, heard.runs());
+
+    assertThat(values(scrape(heard), "job_stalled")).containsExactly(stalled);
+    assertThat(values(scrape(silent), "job_in_sight")).containsExactly(0.0);
+    assertThat(values(scrape(silent), "job_stalled")).containsExactly(stalled);
   }
 
   @Test
