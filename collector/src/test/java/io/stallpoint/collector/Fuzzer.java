@@ -100,6 +100,7 @@ public final class Fuzzer {
             batch.getSpansList(),
             batch.getAcksList().stream().map(acks -> AckTable.of(acks.toByteString())).toList(),
             batch.getRequestsList(),
+            List.of(),
             batch.getLoadsList(),
             batch.getStacksList(),
             batch.getPausesList(),

@@ -1,7 +1,7 @@
 package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.diagnose.TaskTime.Activity;
-import io.stallpoint.collector.ingest.Latencies;
+import io.stallpoint.collector.store.RequestTime;
 import io.stallpoint.collector.timeline.Graph;
 import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.Loads;
@@ -10,11 +10,9 @@ import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Purpose;
-import io.stallpoint.wire.Requests;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,10 +69,14 @@ public record Limit(
             ? (sink == null ? "it" : "its sink " + Units.quoted(sink))
                 + (" waits for " + storage + " for " + share)
             : share + " goes to " + mostly.phrase + (frame == null ? "" : ", mostly " + frame);
+    List<RequestTime> requests =
+        witness == null
+            ? List.of()
+            : witness.requestsDuring(window, time.inSink() ? Purpose.SINK : Purpose.OTHER);
     Answer answer =
         outOfSplits(subtask, sources)
             .or(() -> uneven(timeline, subtask, window))
-            .orElseGet(() -> byActivity(time, witness, storage));
+            .orElseGet(() -> byActivity(time, requests, storage));
     return new Limit(
         "The bottleneck is " + culprit.who() + ": " + doing + ".",
         mostly.label(),
@@ -127,7 +129,7 @@ public record Limit(
                 "the other subtasks have time to spare, and this one is slower for each record"));
   }
 
-  private static Answer byActivity(TaskTime time, @Nullable Witness witness, String storage) {
+  private static Answer byActivity(TaskTime time, List<RequestTime> requests, String storage) {
     if (time.locked() >= 0.5) {
       return no("lock", "the thread mostly waits for a lock, which further subtasks would share");
     }
@@ -139,7 +141,7 @@ public record Limit(
           "More parallelism helps only if the system that it calls has room. A lock or an overload there gets worse with more callers.");
     }
     return switch (mostly) {
-      case STORAGE -> byStorage(time, witness, storage);
+      case STORAGE -> byStorage(time, requests, storage);
       case USER_CODE ->
           2 * time.computing() >= time.share(mostly)
               ? yes(mostly.label(), "if each new subtask has a core to compute on")
@@ -161,18 +163,10 @@ public record Limit(
     };
   }
 
-  private static Answer byStorage(TaskTime time, @Nullable Witness witness, String storage) {
-    double callUs = 0;
-    double backoffUs = 0;
-    double poolWaitUs = 0;
-    for (Requests requests : witness == null ? List.<Requests>of() : witness.run().requests()) {
-      if (requests.getPurpose() == (time.inSink() ? Purpose.SINK : Purpose.OTHER)) {
-        Histogram latencies = Latencies.decode(requests.getLatencyUs());
-        callUs += latencies.getMean() * latencies.getTotalCount();
-        backoffUs += requests.getThrottled() > 0 ? requests.getBackoffUs() : 0;
-        poolWaitUs += requests.getPoolWaitUs();
-      }
-    }
+  private static Answer byStorage(TaskTime time, List<RequestTime> requests, String storage) {
+    double callUs = requests.stream().mapToDouble(RequestTime::callUs).sum();
+    double backoffUs = requests.stream().mapToDouble(RequestTime::backoffUs).sum();
+    double poolWaitUs = requests.stream().mapToDouble(RequestTime::poolWaitUs).sum();
     if (backoffUs >= Math.max(1, CONTENDED * callUs)) {
       return no("throttled", "S3 throttles the requests already, and there would be more of them");
     }

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.store.RequestPaths;
+import io.stallpoint.collector.store.RequestTime;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.words.Units;
@@ -28,7 +29,7 @@ final class WayToS3 {
 
   static Explanation qualify(Stall stall, Case charged, Explanation explanation) {
     Reason reason = explanation.reason();
-    Timeline timeline = charged.timeline();
+
     Stream<Optional<String>> sentences = Stream.empty();
     if (reason == Reason.THROTTLED) {
       Purpose purpose =
@@ -39,7 +40,7 @@ final class WayToS3 {
           };
       sentences =
           Stream.of(
-              throttledPrefix(timeline, purpose),
+              throttledPrefix(charged, purpose),
               purpose == Purpose.SINK ? Optional.empty() : lateEntropy(charged));
     } else if (reason == Reason.SLOW_STORAGE || reason == Reason.MANY_FILES) {
       sentences = Stream.of(connecting(charged));
@@ -75,10 +76,12 @@ final class WayToS3 {
                 Units.durationUs((double) use.getConnectUs() / Math.max(1, use.getConnects()))));
   }
 
-  private static Optional<String> throttledPrefix(Timeline timeline, Purpose purpose) {
+  private static Optional<String> throttledPrefix(Case charged, Purpose purpose) {
     List<KeyPrefix> prefixes =
-        RequestPaths.prefixes(
-            requests(timeline).filter(each -> each.getPurpose() == purpose).toList());
+        RequestTime.prefixes(
+            charged.facts().witnesses().stream()
+                .flatMap(witness -> witness.requestsDuring(charged.window(), purpose).stream())
+                .toList());
     long throttled = prefixes.stream().mapToLong(KeyPrefix::getThrottled).sum();
     return prefixes.stream()
         .findFirst()

@@ -26,6 +26,7 @@ import java.util.stream.Stream;
  * @param spans the latest version of each span that overlaps the range, by id
  * @param acks the latest version for each of those checkpoints
  * @param requests merged to one for each operation and purpose
+ * @param requestTimes some of those over time, for rules that judge a moment
  * @param operators their figures, oldest first: the latest few, and some spread over the range
  * @param readings the vitals over time, oldest first, each with its instant
  */
@@ -44,6 +45,7 @@ public record AgentRun(
     List<Span> spans,
     List<AckTable> acks,
     List<Requests> requests,
+    List<RequestTime> requestTimes,
     List<Load> loads,
     List<StackSamples> stacks,
     List<Pause> pauses,
@@ -89,6 +91,7 @@ public record AgentRun(
         spans,
         acks,
         requests,
+        requestTimes,
         loads,
         stacks,
         pauses,

@@ -7,12 +7,14 @@ import io.stallpoint.wire.Context;
 import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Requests;
 import io.stallpoint.wire.Span;
 import io.stallpoint.wire.StackSamples;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +34,14 @@ final class RunReader {
   /** Serialized, they take a fifth of the room, which counts when thousands of runs are read. */
   private static final int MAX_UNSUMMED_REQUESTS = 128;
 
+  /** Request times are summed into slices of this length, which doubles with their age. */
+  private static final long SLICE_US = 10_000_000;
+
+  private static final long FINEST_FOR_US = 300_000_000;
+
   private record Checkpoint(String job, long id) {}
+
+  private record Slice(Purpose purpose, long lengthUs, long number) {}
 
   private final Handle handle;
   private final StoredRun run;
@@ -47,7 +56,8 @@ final class RunReader {
   private final Map<Long, Row<Span>> spans = new TreeMap<>();
   private final Map<Checkpoint, Row<AckTable>> acks = new HashMap<>();
   private List<Requests> requestSums = List.of();
-  private final List<byte[]> unsummedRequests = new ArrayList<>();
+  private final List<Row<byte[]>> unsummedRequests = new ArrayList<>();
+  private final Map<Slice, RequestTime> requestTimes = new LinkedHashMap<>();
   private final List<Load> loads = new ArrayList<>();
   private final List<Row<StackSamples>> stacks = new ArrayList<>();
   private final List<Pause> pauses = new ArrayList<>();
@@ -135,7 +145,7 @@ final class RunReader {
   }
 
   void addRequests(Row<byte[]> row) {
-    unsummedRequests.add(row.fact());
+    unsummedRequests.add(row);
     if (unsummedRequests.size() == MAX_UNSUMMED_REQUESTS) {
       requestSums = sumRequests();
     }
@@ -144,7 +154,19 @@ final class RunReader {
   private List<Requests> sumRequests() {
     RequestSums sums = new RequestSums();
     requestSums.forEach(sums::add);
-    unsummedRequests.forEach(body -> sums.add(Facts.parse(Requests.parser(), body)));
+
+    for (Row<byte[]> row : unsummedRequests) {
+      Requests requests = Facts.parse(Requests.parser(), row.fact());
+      sums.add(requests);
+      if (RequestTime.isWorthKeeping(requests)) {
+        long age = (untilUs - row.sealedAtUs()) / FINEST_FOR_US;
+        long sliceUs = SLICE_US * Long.highestOneBit(Math.max(1, age));
+        requestTimes.merge(
+            new Slice(requests.getPurpose(), sliceUs, row.sealedAtUs() / sliceUs),
+            RequestTime.of(requests, offset.apply(row.sealedAtUs())),
+            RequestTime::plus);
+      }
+    }
     unsummedRequests.clear();
     return sums.sums();
   }
@@ -186,6 +208,7 @@ final class RunReader {
     }
     Context context = introduction.get().context();
     Heartbeat batch = latestBatch.get();
+    List<Requests> requests = sumRequests();
     List<Span> spansInRange =
         spans.values().stream()
             .map(Row::fact)
@@ -210,7 +233,8 @@ final class RunReader {
             jobs().stream().filter(job -> batch.sealedAtUs() >= fromUs(job.getId())).toList(),
             spansInRange,
             acksOf(spansInRange),
-            sumRequests(),
+            requests,
+            List.copyOf(requestTimes.values()),
             loads.stream()
                 .filter(l -> reaches(l.getEndUs(), fromUs(l.getJob())))
                 .sorted(Comparator.comparingLong(Load::getStartUs).thenComparing(Load::getJob))

@@ -1,9 +1,11 @@
 package io.stallpoint.collector.timeline;
 
 import io.stallpoint.collector.store.AgentRun;
+import io.stallpoint.collector.store.RequestTime;
 import io.stallpoint.wire.Context;
 import io.stallpoint.wire.HookStatus;
 import io.stallpoint.wire.Pause;
+import io.stallpoint.wire.Purpose;
 import io.stallpoint.wire.Role;
 import io.stallpoint.wire.Signal;
 import java.util.List;
@@ -12,6 +14,8 @@ import java.util.List;
 public final class Witness {
   /** Changes are sent within a second, so what was open a moment ago is taken to be open still. */
   private static final long BENEFIT_OF_DOUBT_US = 2_000_000;
+
+  private static final long TOLD_WITHIN_US = 10_000_000;
 
   /** The JVM stood still, mostly for garbage collection or for another reason. */
   public record Standstill(Interval interval, boolean gc) implements Timed {}
@@ -78,6 +82,17 @@ public final class Witness {
     return run.gaps().stream()
         .map(gap -> interval(gap.startUs(), gap.endUs()))
         .filter(gap -> gap.overlapUs(time) > 0)
+        .toList();
+  }
+
+  /** Requests are told of in the batch after them, so this reaches a little beyond the time. */
+  public List<RequestTime> requestsDuring(Timed time, Purpose purpose) {
+    return run.requestTimes().stream()
+        .filter(each -> each.purpose() == purpose)
+        .filter(
+            each ->
+                linedUp(each.untilUs()) >= time.startUs()
+                    && linedUp(each.fromUs()) <= time.endUs() + TOLD_WITHIN_US)
         .toList();
   }
 

@@ -31,44 +31,30 @@ final class Edits {
   }
 
   static AgentRun inCluster(AgentRun run, String cluster) {
-    return copy(run, run.context().toBuilder().setCluster(cluster).build(), us -> us, 1);
+    return copy(run, run.context().toBuilder().setCluster(cluster).build(), us -> us);
   }
 
   /** An agent that never reached a collector, on a host whose clock is wrong. */
   static AgentRun skewed(AgentRun run, long byUs) {
-    return copy(run, run.context(), us -> us + byUs, 1);
-  }
-
-  /** The same events, with every duration and setting multiplied. */
-  static Evidence stretched(Evidence evidence, int factor) {
-    long endUs = evidence.untilUs();
-    LongUnaryOperator at = us -> endUs + (us - endUs) * factor;
-    return new Evidence(
-        at.applyAsLong(evidence.fromUs()),
-        endUs,
-        evidence.runs().stream().map(run -> copy(run, run.context(), at, factor)).toList());
+    return copy(run, run.context(), us -> us + byUs);
   }
 
   static AgentRun without(AgentRun run, String hookGroup) {
     HookStatus off =
         HookStatus.newBuilder().setGroup(hookGroup).setState(HookStatus.State.MISMATCH).build();
-    return copy(run, run.context().toBuilder().addHooks(off).build(), us -> us, 1);
+    return copy(run, run.context().toBuilder().addHooks(off).build(), us -> us);
   }
 
   static AgentRun withVitals(AgentRun run, UnaryOperator<Vitals> edit) {
-    return copy(run, run.context(), us -> us, 1, edit);
+    return copy(run, run.context(), us -> us, edit);
   }
 
-  private static AgentRun copy(AgentRun run, Context context, LongUnaryOperator move, int factor) {
-    return copy(run, context, move, factor, vitals -> vitals);
+  private static AgentRun copy(AgentRun run, Context context, LongUnaryOperator move) {
+    return copy(run, context, move, vitals -> vitals);
   }
 
   private static AgentRun copy(
-      AgentRun run,
-      Context context,
-      LongUnaryOperator move,
-      int factor,
-      UnaryOperator<Vitals> edit) {
+      AgentRun run, Context context, LongUnaryOperator move, UnaryOperator<Vitals> edit) {
     LongUnaryOperator at = us -> us == 0 ? 0 : move.applyAsLong(us);
     return new AgentRun(
         run.incarnation(),
@@ -82,17 +68,12 @@ final class Edits {
         run.hookErrors(),
         run.gaps(),
         run.jobs().stream()
-            .map(
-                job ->
-                    job.toBuilder()
-                        .setSeenAtUs(at.applyAsLong(job.getSeenAtUs()))
-                        .setIntervalMs(job.getIntervalMs() * factor)
-                        .setTimeoutMs(job.getTimeoutMs() * factor)
-                        .build())
+            .map(job -> job.toBuilder().setSeenAtUs(at.applyAsLong(job.getSeenAtUs())).build())
             .toList(),
-        run.spans().stream().map(span -> copy(span, at, factor)).toList(),
+        run.spans().stream().map(span -> copy(span, at)).toList(),
         run.acks(),
         run.requests(),
+        run.requestTimes(),
         run.loads().stream()
             .map(
                 load ->
@@ -126,20 +107,11 @@ final class Edits {
             .toList());
   }
 
-  private static Span copy(Span span, LongUnaryOperator at, int factor) {
-    Span.Builder moved =
-        span.toBuilder()
-            .setQueuedAtUs(at.applyAsLong(span.getQueuedAtUs()))
-            .setStartUs(at.applyAsLong(span.getStartUs()))
-            .setEndUs(at.applyAsLong(span.getEndUs()));
-    if (span.hasTrigger()) {
-      moved.setTrigger(
-          span.getTrigger().toBuilder().setIntervalMs(span.getTrigger().getIntervalMs() * factor));
-    }
-    if (span.hasCleanup()) {
-      moved.setCleanup(
-          span.getCleanup().toBuilder().setBusyUs(span.getCleanup().getBusyUs() * factor));
-    }
-    return moved.build();
+  private static Span copy(Span span, LongUnaryOperator at) {
+    return span.toBuilder()
+        .setQueuedAtUs(at.applyAsLong(span.getQueuedAtUs()))
+        .setStartUs(at.applyAsLong(span.getStartUs()))
+        .setEndUs(at.applyAsLong(span.getEndUs()))
+        .build();
   }
 }

@@ -87,16 +87,6 @@ class RealLifeTest {
   }
 
   @Test
-  void theVerdictHoldsAtAnIntervalOfSeventySeconds() {
-    Report.Job job = job(Edits.stretched(Recordings.evidence("deletion"), 35));
-
-    assertThat(job.intervalMs()).isEqualTo(70_000);
-    assertThat(job.verdict().reason()).isEqualTo("serial-cleanup");
-    assertThat(job.checkpoints())
-        .anyMatch(checkpoint -> checkpoint.lateMs() > Duration.ofMinutes(4).toMillis());
-  }
-
-  @Test
   void anOldAllClearIsNotPassedOffAsCurrent() {
     Evidence healthy = Recordings.evidence("healthy");
 

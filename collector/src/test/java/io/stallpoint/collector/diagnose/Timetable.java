@@ -118,6 +118,19 @@ final class Timetable {
     return this;
   }
 
+  /** A checkpoint whose upload has been waiting for one request all this time. */
+  Timetable uploadingFor(double duration) {
+    stuckFor(duration);
+    int last = taskManager.getSpansCount() - 1;
+    taskManager
+        .setSpans(last, taskManager.getSpans(last).toBuilder().setEndUs(us(triggeredAt + 0.003)))
+        .addSpans(
+            ofTask(Stage.UPLOAD, triggeredAt + 0.003, 0)
+                .setStorage(
+                    StorageUse.newBuilder().setCalls(1).setCallUs(Math.round(duration * 1e6))));
+    return this;
+  }
+
   Timetable idle(double duration) {
     now += duration;
     return this;
@@ -171,6 +184,7 @@ final class Timetable {
     taskManager
         .addSpans(
             ofTask(Stage.UPLOAD, now - 0.003, now - 0.002)
+                .setBytes(stateBytes)
                 .setStorage(StorageUse.newBuilder().setCalls(1).setCallUs(requestMs * 1000)))
         .addSpans(ofTask(Stage.ACK, now - 0.002, now - 0.001));
     jobManager

@@ -221,6 +221,7 @@ final class Sketch {
         List.of(),
         List.of(),
         List.of(),
+        List.of(),
         List.of(Vitals.newBuilder().setHeapAfterGcBytes(liveBytes).build()));
   }
 }
