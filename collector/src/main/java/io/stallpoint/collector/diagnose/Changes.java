@@ -156,6 +156,11 @@ final class Changes {
     return Trends.median(
         checkpoints.stream()
             .flatMap(checkpoint -> Stream.ofNullable(facts.acks(checkpoint.step())))
+            // From outside, only some vertices are read, and not the same ones each time.
+            .filter(
+                table ->
+                    !now.jobManager().isOutside()
+                        || table.vertices().size() == now.job().getVerticesCount())
             .mapToLong(
                 table ->
                     table.vertices().stream()

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * causes that it cannot tell apart.
  */
 final class FromOutside {
-  private static final Pattern BACKING_OFF =
-      Pattern.compile("[pP]auseBeforeNextRetry\\(|RetryableStage\\w*\\.\\w*[bB]ackoff");
+  /** A thread that deletes sleeps only before a retry. */
+  private static final Pattern BACKING_OFF = Pattern.compile("^java\\.lang\\.Thread\\.sleep");
 
   private FromOutside() {}
 
@@ -37,7 +37,7 @@ final class FromOutside {
     return switch (main.longest().stall()) {
       case DELETION -> deletion(main);
       case UPLOAD -> upload(main);
-      case ALIGNMENT -> rule.get();
+      case ALIGNMENT -> alignment(main, rule.get());
       case SNAPSHOT, COMMIT -> taskThread(main, rule.get());
       case COORDINATION ->
           main.longest().waitedFor() == Wait.HAND_OFF ? rule.get() : coordination(main);
@@ -120,6 +120,24 @@ final class FromOutside {
                 bytes == 0 ? "" : ", for up to " + Units.bytes(bytes)),
         blame.spread(),
         "The REST API does not show why: slow storage, throttling, a wait for a connection, many files, much state and a process that stands still all look alike.");
+  }
+
+  private static Explanation alignment(Case main, Explanation ruled) {
+    Subtask task = Blame.of(main).origin().subtask();
+    List<Subtask> senders = task == null ? List.of() : main.graph().producers(task);
+    boolean unread =
+        !senders.isEmpty()
+            && senders.stream()
+                .allMatch(it -> main.facts().loads().windows(it, main.window()).isEmpty());
+    Culprit culprit = ruled.culprit();
+    return ruled.reason() != Reason.BUSY_TASK || !unread || culprit == null
+        ? ruled
+        : Explanation.of(
+            null,
+            culprit,
+            ruled.sentences().get(0),
+            DominantStack.sentence(culprit.stack()),
+            "The load of its senders is not known, so full queues cannot be told from one long call.");
   }
 
   private static Explanation taskThread(Case main, Explanation ruled) {
@@ -222,6 +240,9 @@ final class FromOutside {
                   .formatted(time, at.who());
           case UNSEEN_BARRIER ->
               "Barriers are up to %s late at %s. It may be behind on its records, committing the last checkpoint or standing still, or its senders' flush or the network may be slow."
+                  .formatted(time, at.who());
+          case UNSEEN_STANDSTILL ->
+              "Flink times up to %s in the snapshot or upload of %s, but that process also took seconds to answer for a thread dump. Either that work is slow, or the process stands still: frozen, swapped out, starved of CPU or collecting garbage."
                   .formatted(time, at.who());
           case UNSEEN_ACK ->
               "Flink's figures for %s leave up to %s out. Either it flushes before its snapshot, or its acknowledgement waits in the JobManager, or one of the two stands still."

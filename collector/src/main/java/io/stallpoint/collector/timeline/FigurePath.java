@@ -196,7 +196,11 @@ final class FigurePath {
     if (place != null && place.getGcPercent() >= THRASHING_PERCENT) {
       wait.claim(Wait.GC, new Origin(origin.process(), null, null));
     }
-    wait.claim(waitedFor, origin);
+    // Flink's timers run on while a process stands still.
+    boolean timed =
+        waitedFor == Wait.UPLOAD || (waitedFor == Wait.SNAPSHOT && !glimpses.wasInStage(task));
+    boolean doubtful = timed && place != null && place.getSlowToAnswer();
+    wait.claim(doubtful ? Wait.UNSEEN_STANDSTILL : waitedFor, origin);
   }
 
   /** Time that Flink has no figure for. A short stretch of it is an ordinary hand-off. */

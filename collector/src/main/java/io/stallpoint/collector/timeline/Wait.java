@@ -32,6 +32,7 @@ public enum Wait {
   UNSEEN_TRIGGER(Stall.UNEXPLAINED, "a trigger on its way to a source"),
   UNSEEN_BARRIER(Stall.UNEXPLAINED, "a barrier that is read late"),
   UNSEEN_ACK(Stall.UNEXPLAINED, "a flush, or the handling of an acknowledgement"),
+  UNSEEN_STANDSTILL(Stall.UNEXPLAINED, "a TaskManager that is slow to answer"),
   UNSEEN_SUBTASK(Stall.UNEXPLAINED, "a subtask that has not acknowledged"),
   UNKNOWN(Stall.UNEXPLAINED, "something that no hook saw");
 

@@ -97,7 +97,7 @@ public final class Inquiry {
     return new Result(
         range(),
         evidence,
-        NextStep.of(suspicions),
+        NextStep.of(suspicions, jvms.refusals().isEmpty()),
         ending instanceof RestException
             ? "The report covers only the time until Flink was lost. " + ending.getMessage()
             : null);
@@ -180,7 +180,7 @@ public final class Inquiry {
   }
 
   private void dump(Suspicion suspicion) {
-    suspicion.suspects().stream()
+    suspicion.suspects(jvms).stream()
         .filter(origin -> jvms.mayDump(origin.process()))
         .min(Comparator.comparingInt(origin -> jvms.dumpsOf(origin.process())))
         .ifPresent(

@@ -232,7 +232,7 @@ final class JobReader {
   }
 
   /** The job as it stands, and what is new of it. */
-  Batch.Builder takeNews(Map<String, Integer> gcPercents) {
+  Batch.Builder takeNews(Jvms jvms) {
     Job.Builder described = job.clone();
     Map<Location, Integer> numbers = new HashMap<>();
     for (Vertex vertex : plan.vertices().values()) {
@@ -240,8 +240,7 @@ final class JobReader {
       for (int index = 0; index < vertex.getParallelism(); index++) {
         Location place = places().get(new Subtask(vertex.getId(), index));
         if (place != null && numbers.putIfAbsent(place, numbers.size() + 1) == null) {
-          described.addLocations(
-              place.toBuilder().setGcPercent(gcPercents.getOrDefault(place.getProcess(), 0)));
+          described.addLocations(jvms.describe(place));
         }
         placed.addLocations(place == null ? 0 : numbers.getOrDefault(place, 0));
       }

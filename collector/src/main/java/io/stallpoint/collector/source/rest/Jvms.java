@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.stallpoint.collector.words.Units;
+import io.stallpoint.wire.Location;
 import io.stallpoint.wire.Stack;
 import java.net.URLEncoder;
 import java.util.HashMap;
@@ -25,8 +26,11 @@ final class Jvms {
   private static final int MAX_DUMPS_OF_ONE = 6;
   private static final long DUMP_PAUSE_MS = 2_000;
 
+  private static final long SLOW_ANSWER_MS = 1_000;
+  private static final long MS_PER_THREAD = 5;
+
   /** Flink's metrics are up to this old. */
-  private static final long FETCH_MS = 10_000;
+  static final long FETCH_MS = 10_000;
 
   private static final long FIRST_FETCH_MS = 2_000;
   private static final int NEGLIGIBLE_PERCENT = 3;
@@ -43,6 +47,7 @@ final class Jvms {
   private final boolean mayDump;
   private final long startedAtMs;
   private final Map<String, Integer> dumps = new HashMap<>();
+  private final Map<String, Integer> slowVotes = new HashMap<>();
   private final Map<String, Long> dumpedAtMs = new HashMap<>();
   private final Map<String, String> refusals = new TreeMap<>();
   private final Map<String, Collected> firstCollected = new HashMap<>();
@@ -86,9 +91,12 @@ final class Jvms {
     }
     refusals.remove(process);
     dumps.merge(process, 1, Integer::sum);
+    long askedAtMs = flink.nowMs();
     JsonNode infos = optional(path(process) + "/thread-dump").path("threadInfos");
     long atMs = flink.nowMs();
     dumpedAtMs.put(process, atMs);
+    boolean slow = atMs - askedAtMs > SLOW_ANSWER_MS + MS_PER_THREAD * threads;
+    slowVotes.merge(process, slow ? 1 : -1, Integer::sum);
     if (infos.isEmpty()) {
       // A JVM that could not answer one is not asked for more.
       dumps.put(process, MAX_DUMPS_OF_ONE);
@@ -148,8 +156,12 @@ final class Jvms {
         > (gcPercents.getOrDefault(process, 0) < NEGLIGIBLE_PERCENT ? 1 : 2) * FETCH_MS;
   }
 
-  Map<String, Integer> gcPercents() {
-    return gcPercents;
+  /** With what has been learnt of its JVM. */
+  Location describe(Location place) {
+    return place.toBuilder()
+        .setGcPercent(gcPercents.getOrDefault(place.getProcess(), 0))
+        .setSlowToAnswer(slowVotes.getOrDefault(place.getProcess(), 0) > 0)
+        .build();
   }
 
   /** A gateway may refuse these routes, and a frozen process does not answer them. */

@@ -14,18 +14,23 @@ final class NextStep {
   private NextStep() {}
 
   /** Lines of text. Empty if no job that runs is in trouble. */
-  static List<String> of(List<Suspicion> suspicions) {
+  static List<String> of(List<Suspicion> suspicions, boolean mayDump) {
     return suspicions.stream()
         .filter(each -> each.isTroubled() && each.diagnosis().status() == Diagnosis.Status.RUNNING)
         .max(Comparator.comparingLong(Suspicion::waitedMs))
-        .map(NextStep::of)
+        .map(worst -> of(worst, mayDump))
         .orElse(List.of());
   }
 
-  private static List<String> of(Suspicion suspicion) {
+  private static List<String> of(Suspicion suspicion, boolean mayDump) {
     Timeline timeline = suspicion.diagnosis().timeline();
     String process = suspicion.main().map(charge -> charge.origin().process()).orElse("");
     List<String> lines = new ArrayList<>();
+    if (mayDump && suspicion.missedItsChance()) {
+      lines.add(
+          "No thread dump fell into a wait. To watch two whole intervals, run this again with --for %ds."
+              .formatted(2 * timeline.intervalUs() / 1_000_000 + 60));
+    }
     lines.add("To see the rest, attach the agent. Nothing restarts.");
     lines.add("  On the JobManager" + at(timeline, Jvms.JOB_MANAGER) + ", as Flink's user:");
     lines.add(ATTACH.formatted("Entry[pP]oint"));

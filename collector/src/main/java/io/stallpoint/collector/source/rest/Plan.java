@@ -66,7 +66,8 @@ record Plan(Map<String, Vertex> vertices) {
   }
 
   /**
-   * These vertices, then those that they read from, then all that lie downstream, nearest first.
+   * Each of these vertices and those that it reads from, then all that lie downstream, nearest
+   * first.
    */
   Set<String> around(Collection<String> some) {
     Set<String> downstream = new LinkedHashSet<>(some);
@@ -75,8 +76,11 @@ record Plan(Map<String, Vertex> vertices) {
         downstream.add(vertex);
       }
     }
-    Set<String> all = new LinkedHashSet<>(some);
-    some.forEach(vertex -> all.addAll(inputs(vertex)));
+    Set<String> all = new LinkedHashSet<>();
+    for (String vertex : some) {
+      all.add(vertex);
+      all.addAll(inputs(vertex));
+    }
     all.addAll(downstream);
     return all;
   }

@@ -188,7 +188,7 @@ final class RestSource {
     for (JobReader job : jobs.values()) {
       if (job.wasRead()) {
         Batch.Builder batch =
-            job.takeNews(jvms.gcPercents())
+            job.takeNews(jvms)
                 .setIncarnation(incarnation)
                 .setSequence(++sequence)
                 .setSealedAtUs(1000 * knownUntilMs)

@@ -26,10 +26,12 @@ final class Subtasks {
 
   /** Flink's totals since the attempt began. It fetches them from the TaskManager every 10 s. */
   private record Totals(int attempt, long busyMs, long backpressuredMs, long idleMs, long records) {
-    long elapsedMs() {
+    long countedMs() {
       return busyMs + backpressuredMs + idleMs;
     }
   }
+
+  private record Reading(Totals totals, long firstSeenAtMs) {}
 
   /** {@code readyAtMs} is {@link Long#MAX_VALUE} until it runs. */
   private record Start(Task task, String process, long fromMs, long readyAtMs) {}
@@ -37,7 +39,7 @@ final class Subtasks {
   private final Flink flink;
   private final String jobId;
   private final Map<Subtask, Location> places = new HashMap<>();
-  private final Map<Subtask, Totals> totals = new HashMap<>();
+  private final Map<Subtask, Reading> readings = new HashMap<>();
   private final Map<String, Long> readAtMs = new HashMap<>();
   private final Map<String, Start> lastStarts = new HashMap<>();
   private final List<Load> unsent = new ArrayList<>();
@@ -125,10 +127,6 @@ final class Subtasks {
 
   /** Returns the length of the load's window, or 0 if Flink has no newer totals. */
   private long addLoad(Task task, JsonNode metrics, List<TaskLoad> loads) {
-    // A legacy source's busy time is "NaN", so nothing is known of its shares.
-    if (!metrics.path("accumulated-busy-time").isNumber()) {
-      return 0;
-    }
     Totals now =
         new Totals(
             task.getAttempt(),
@@ -136,12 +134,21 @@ final class Subtasks {
             metrics.path("accumulated-backpressured-time").asLong(),
             metrics.path("accumulated-idle-time").asLong(),
             metrics.path("read-records").asLong());
-    if (now.elapsedMs() <= 0) {
+    Reading earlier = readings.get(Subtask.of(task));
+    if (now.countedMs() <= 0 || (earlier != null && earlier.totals().equals(now))) {
       return 0;
     }
-    Totals before = totals.put(Subtask.of(task), now);
-    long windowMs = before == null ? 0 : now.elapsedMs() - before.elapsedMs();
-    if (before == null || before.attempt() != now.attempt() || windowMs < 1000) {
+    readings.put(Subtask.of(task), new Reading(now, flink.nowMs()));
+    if (earlier == null || earlier.totals().attempt() != now.attempt()) {
+      return 0;
+    }
+    Totals before = earlier.totals();
+    // A legacy source's busy time is "NaN", so its totals do not add up to the time that passed.
+    long windowMs =
+        metrics.path("accumulated-busy-time").isNumber()
+            ? now.countedMs() - before.countedMs()
+            : Math.max(Jvms.FETCH_MS, flink.nowMs() - earlier.firstSeenAtMs());
+    if (windowMs < 1000) {
       return 0;
     }
     loads.add(

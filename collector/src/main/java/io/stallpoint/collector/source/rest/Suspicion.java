@@ -1,7 +1,10 @@
 package io.stallpoint.collector.source.rest;
 
+import io.stallpoint.collector.diagnose.Cause;
 import io.stallpoint.collector.diagnose.Diagnosis;
 import io.stallpoint.collector.diagnose.Episode;
+import io.stallpoint.collector.diagnose.Slowdown;
+import io.stallpoint.collector.diagnose.TimeSpent;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.Origin;
@@ -18,16 +21,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Where a job's diagnosis says to look next, and whether more looks could change it. */
 record Suspicion(Diagnosis diagnosis) {
   /** A verdict that rests on dumps waits for this many. */
   private static final int ENOUGH_DUMPS = 3;
 
+  private static final int PROBES = 3;
   private static final int ENOUGH_CHECKPOINTS = 3;
 
   /** A checkpoint that has taken this long, and thrice the usual, is stuck even if none is late. */
   private static final long STUCK_US = 30_000_000;
+
+  private static final long SLOW_US = 5_000_000;
 
   /** Either end can be behind these. */
   private static final Set<Wait> OF_BOTH = Set.of(Wait.UNSEEN_TRIGGER, Wait.UNSEEN_ACK);
@@ -36,7 +43,34 @@ record Suspicion(Diagnosis diagnosis) {
       Set.of(Stall.UPLOAD, Stall.FAILURE, Stall.RECOVERY, Stall.PAUSE, Stall.MIN_PAUSE);
 
   boolean isTroubled() {
-    return diagnosis.verdict() != null || isStuck();
+    return diagnosis.verdict() != null || slowness() != null || isStuck();
+  }
+
+  /** Of checkpoints that are punctual, but long or much slower than they were. */
+  private @Nullable TimeSpent slowness() {
+    Slowdown slowdown = diagnosis.slowdown();
+    TimeSpent spent = slowdown == null ? diagnosis.timeSpent() : slowdown.now();
+    return spent != null && (slowdown != null || spent.durationUs() >= SLOW_US) ? spent : null;
+  }
+
+  private @Nullable Cause cause() {
+    Episode verdict = diagnosis.verdict();
+    TimeSpent slowness = slowness();
+    return verdict != null ? verdict.main() : slowness == null ? null : slowness.cause();
+  }
+
+  private boolean isWaiting() {
+    return !diagnosis.waiting().isEmpty()
+        || (slowness() != null
+            && diagnosis.timeline().checkpoints().stream()
+                .anyMatch(it -> it.status() == Checkpoint.Status.IN_PROGRESS));
+  }
+
+  /** Only a dump could tell more, and the job never waited for anything while it was watched. */
+  boolean missedItsChance() {
+    return main().filter(Suspicion::needsDumps).isPresent()
+        && !isWaiting()
+        && diagnosis.timeline().facts().samples().all().isEmpty();
   }
 
   private boolean isStuck() {
@@ -54,9 +88,9 @@ record Suspicion(Diagnosis diagnosis) {
 
   /** The waits that the verdict is about, or else all. */
   private List<Charge> charges() {
-    Episode verdict = diagnosis.verdict();
+    Cause cause = cause();
     return diagnosis.timeline().chargesDuring(diagnosis.window()).stream()
-        .filter(charge -> verdict == null || charge.stall() == verdict.main().stall())
+        .filter(charge -> cause == null || charge.stall() == cause.stall())
         .toList();
   }
 
@@ -77,9 +111,12 @@ record Suspicion(Diagnosis diagnosis) {
   }
 
   /** Whom a thread dump could tell more of. Nobody, unless something is overdue at this moment. */
-  List<Origin> suspects() {
+  List<Origin> suspects(Jvms jvms) {
     Charge main = main().orElse(null);
-    if (main == null || !isTroubled() || diagnosis.waiting().isEmpty() || !needsDumps(main)) {
+    if (main == null
+        || !isTroubled()
+        || !isWaiting()
+        || !(needsDumps(main) || needsProbe(main, jvms))) {
       return List.of();
     }
     List<Charge> all = diagnosis.timeline().charges().all();
@@ -99,6 +136,12 @@ record Suspicion(Diagnosis diagnosis) {
         .toList();
   }
 
+  /** A process that stands still looks like a slow upload, until it is slow to give a dump. */
+  private static boolean needsProbe(Charge main, Jvms jvms) {
+    String process = main.origin().process();
+    return main.stall() == Stall.UPLOAD && jvms.mayDump(process) && jvms.dumpsOf(process) < PROBES;
+  }
+
   private static boolean needsDumps(Charge main) {
     return !TOLD_WITHOUT_DUMPS.contains(main.stall())
         && main.waitedFor() != Wait.TASKS_NOT_RUNNING
@@ -112,12 +155,15 @@ record Suspicion(Diagnosis diagnosis) {
       return true;
     }
     Charge main = main().orElse(null);
-    if (diagnosis.verdict() == null || main == null) {
+    if (cause() == null || main == null) {
       // What is overdue now may turn out to be a stall.
       return timeline.completedDuring(timeline.range()).size() >= ENOUGH_CHECKPOINTS
           && diagnosis.waiting().stream()
               .allMatch(wait -> wait.checkpoint() != null && wait.forUs() < 2 * usualUs())
           && timeline.behindUs(timeline.range()) * 5 < timeline.range().lengthUs();
+    }
+    if (needsProbe(main, jvms) && isWaiting() && jvms.refusals().isEmpty()) {
+      return false;
     }
     if (!needsDumps(main)) {
       // After a failure, a restore that is still under way may turn out to cost more.

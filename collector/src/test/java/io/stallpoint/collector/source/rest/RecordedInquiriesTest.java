@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.stallpoint.collector.report.Report;
+import io.stallpoint.collector.report.ReportJson;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,11 @@ class RecordedInquiriesTest {
     "commit-1.17.0, commit, tm-1,,",
     "metadata-write-1.17.0, coordination, jm,,",
     "gc-1.17.0, pause/gc, tm-1,,",
+    "throttled-deletes-1.17.0, deletion, jm,,",
+    "listener-2.3.0, commit/user-code, tm-1, 2, com.acme.Export.notifyCheckpointComplete",
+    "enumerator-1.20.5, coordination/operator-coordinator, jm,, com.acme.Partitions.list",
+    "tasks-not-running-1.17.0, coordination/tasks-not-running, tm-1, 2,",
+    "ack-lost-1.17.0, unknown,,,",
     "frozen-host-1.17.0, unknown,,,",
     "snapshot-throws-1.20.5, failure/user-code, tm-1, 2, com.acme.Ledger.balance",
     "access-denied-1.17.0, failure,,,",
@@ -92,6 +98,48 @@ class RecordedInquiriesTest {
     assertThat(diagnosed.verdict().explanation().get(0)).contains(one, other);
     assertThat(diagnosed.verdict().remedies()).isEmpty();
     assertThat(dumps(tape)).isEmpty();
+  }
+
+  @Test
+  void checkpointsThatArePunctualButLongAreLookedIntoToo() {
+    Tape tape =
+        new Tape("alignment-1.17.0")
+            .changing((path, body) -> with(body.has("interval"), body, "", "interval", "20000"));
+    Diagnosed diagnosed = Diagnosed.of(tape, folder);
+
+    assertThat(diagnosed.label()).isEqualTo("none");
+    assertThat(ReportJson.pretty(diagnosed.report()))
+        .contains("ALIGNMENT takes the largest part", "com.acme.Enrich.lookUp");
+  }
+
+  @Test
+  void aJobThatHasEndedIsToldAsItStood() {
+    Tape tape = new Tape("snapshot-throws-1.20.5").startAt(1);
+    tape.changing((path, body) -> with(body.has("vertices"), body, "", "state", "FAILED"));
+    Diagnosed diagnosed = Diagnosed.of(tape, Duration.ofHours(1), true, folder);
+
+    assertThat(diagnosed.job().status()).isEqualTo("ended");
+    assertThat(diagnosed.label()).isEqualTo("failure/user-code");
+    assertThat(diagnosed.result().nextStep()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"accumulated-busy-time, alignment/backpressure", "all, alignment"})
+  void sendersWithoutFiguresAreNotTakenForIdle(String missing, String verdict) {
+    Tape tape =
+        new Tape("alignment-1.17.0")
+            .changing(
+                (path, body) -> {
+                  if (body.path("name").asText().startsWith("Source:")) {
+                    for (JsonNode row : body.path("subtasks")) {
+                      with(missing.equals("all"), row, "", "metrics", "");
+                      with(true, row, "/metrics", missing, "NaN");
+                    }
+                  }
+                  return body;
+                });
+
+    assertThat(Diagnosed.of(tape, folder).label()).isEqualTo(verdict);
   }
 
   @Test

@@ -24,8 +24,12 @@ public final class Tape implements Flink {
   static final Path FOLDER = Path.of(System.getProperty("tapes", "src/test/resources/rest"));
 
   private static final long REQUEST_MS = 50;
+  private static final long SILENCE_MS = 2_500;
   private static final ObjectMapper JSON = new ObjectMapper();
 
+  private record Wait(String path, long fromMs, long untilMs) {}
+
+  private final List<Wait> waits = new ArrayList<>();
   final JsonNode expected;
   final List<String> asked = new ArrayList<>();
 
@@ -47,6 +51,10 @@ public final class Tape implements Flink {
         } else {
           stacks.add(stack.asText());
         }
+      }
+      // The recorder asks for one thing at a time, so a long silence is the wait for this answer.
+      if (lastMs != 0 && line.path("atMs").asLong() - lastMs > SILENCE_MS) {
+        waits.add(new Wait(line.path("path").asText(), lastMs, line.path("atMs").asLong()));
       }
       lastMs = line.path("atMs").asLong();
       answers
@@ -90,6 +98,11 @@ public final class Tape implements Flink {
   public JsonNode get(String path) {
     asked.add(path);
     nowMs += REQUEST_MS;
+    for (Wait wait : waits) {
+      if (wait.path().equals(path) && nowMs >= wait.fromMs()) {
+        nowMs = Math.max(nowMs, wait.untilMs());
+      }
+    }
     NavigableMap<Long, JsonNode> versions = answers.getOrDefault(path, new TreeMap<>());
     Map.Entry<Long, JsonNode> known = versions.floorEntry(nowMs);
     // A checkpoint's details were recorded a moment after the list that names it.
