@@ -13,6 +13,7 @@ import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.Location;
 import io.stallpoint.wire.StackSamples;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class FromOutside {
   /** A thread that deletes sleeps only before a retry. */
   private static final Pattern BACKING_OFF = Pattern.compile("^java\\.lang\\.Thread\\.sleep");
+
+  private static final Pattern TASK_FRAME =
+      Pattern.compile("^org\\.apache\\.flink\\.(streaming\\.runtime|runtime\\.taskmanager)\\.");
 
   private FromOutside() {}
 
@@ -212,6 +216,18 @@ final class FromOutside {
   private static Explanation failure(Case main, Explanation ruled) {
     boolean told =
         main.steps().stream().anyMatch(step -> step.span().getFailure().getCausesCount() > 0);
+    Culprit culprit = ruled.culprit();
+    if (culprit != null && culprit.process().equals("jm") && cameFromATask(main)) {
+      // The adaptive scheduler records a task's failure as one of the whole job.
+      DominantStack stack = culprit.stack();
+      String frame = stack == null ? null : stack.userFrame();
+      List<String> sentences = new ArrayList<>(ruled.sentences());
+      sentences.set(
+          0,
+          "A task failed%s. The REST API does not show which, or on which TaskManager."
+              .formatted(frame == null ? "" : " at " + frame));
+      return new Explanation(ruled.reason(), null, sentences, ruled.withheld());
+    }
     return told
         ? ruled
         : Explanation.of(
@@ -224,6 +240,13 @@ final class FromOutside {
                     .orElse("")
                 + ".",
             "The REST API shows neither the error behind it nor the subtask. The JobManager's log has both.");
+  }
+
+  private static boolean cameFromATask(Case main) {
+    return main.steps().stream()
+        .flatMap(step -> step.span().getFailure().getCausesList().stream())
+        .flatMap(cause -> cause.getFramesList().stream())
+        .anyMatch(TASK_FRAME.asPredicate());
   }
 
   private static Explanation unknown(Case whole) {

@@ -189,6 +189,12 @@ final class History {
         : OptionalLong.of(triggeredAtMs(requireNonNull(known.firstEntry()).getValue()));
   }
 
+  /** 0 unless the latest checkpoint is a savepoint. */
+  long finalSavepointAtMs() {
+    Map.Entry<Long, JsonNode> last = known.lastEntry();
+    return last != null && isSavepoint(last.getValue()) ? triggeredAtMs(last.getValue()) : 0;
+  }
+
   long latestEventAtMs() {
     return known.values().stream().mapToLong(History::endedAtMs).max().orElse(0);
   }

@@ -220,6 +220,20 @@ final class JobReader {
     }
     if (ended) {
       job.setEndStatus(state).setEndedAtUs(1000 * (endedAtMs > 0 ? endedAtMs : nowMs));
+      // No trigger is due while a job is being stopped.
+      long stoppingAtMs =
+          state.equals("FINISHED")
+              ? history.finalSavepointAtMs()
+              : answer.at("/timestamps/CANCELLING").asLong();
+      if (stoppingAtMs > 0) {
+        spans.put(
+            id(),
+            "stopping",
+            Span.newBuilder()
+                .setStage(Stage.SCHEDULER_STOPPED)
+                .setStartUs(Math.min(1000 * stoppingAtMs, job.getEndedAtUs()))
+                .setEndUs(job.getEndedAtUs()));
+      }
     }
   }
 

@@ -43,6 +43,10 @@ class RecordedInquiriesTest {
     "enumerator-1.20.5, coordination/operator-coordinator, jm,, com.acme.Partitions.list",
     "tasks-not-running-1.17.0, coordination/tasks-not-running, tm-1, 2,",
     "ack-lost-1.17.0, unknown,,,",
+    "adaptive-2.3.0, failure/user-code,,,",
+    "neighbour-1.20.5, deletion/pool-saturated, jm,,",
+    "ha-store-1.17.0, coordination/ha-store, jm,,",
+    "network-1.17.0, unknown,,,",
     "frozen-host-1.17.0, unknown,,,",
     "snapshot-throws-1.20.5, failure/user-code, tm-1, 2, com.acme.Ledger.balance",
     "access-denied-1.17.0, failure,,,",
@@ -70,7 +74,8 @@ class RecordedInquiriesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"healthy-2.3.0", "innocent-deletes-1.17.0", "min-pause-1.17.0"})
+  @ValueSource(
+      strings = {"healthy-2.3.0", "unaligned-2.3.0", "innocent-deletes-1.17.0", "min-pause-1.17.0"})
   void aHealthyJobIsClearedByItsHistoryAndNeverDumped(String recording) {
     Tape tape = new Tape(recording).startAt(0.7);
     long startMs = tape.nowMs();
@@ -140,6 +145,14 @@ class RecordedInquiriesTest {
                 });
 
     assertThat(Diagnosed.of(tape, folder).label()).isEqualTo(verdict);
+  }
+
+  @Test
+  void aJobThatIsStoppedWithASavepointIsNotLateMeanwhile() {
+    Diagnosed diagnosed = Diagnosed.of(new Tape("rescale-1.20.5").startAt(0.3), folder);
+
+    assertThat(diagnosed.job().status()).isEqualTo("ended");
+    assertThat(diagnosed.label()).isEqualTo("none");
   }
 
   @Test
