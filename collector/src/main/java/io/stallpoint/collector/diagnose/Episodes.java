@@ -142,7 +142,10 @@ final class Episodes {
     boolean cleaningUp =
         timeline.facts().steps(Stage.DISCARD).during(new Interval(nowUs, nowUs)).stream()
             .anyMatch(discard -> discard.isOpen() && discard.lengthUs() > timeline.intervalUs());
-    return !cleaningUp && completedWithin(last(cycles).endUs(), nowUs) > longestSpell;
+    boolean gateClosed = timeline.cleanupBacklog() > timeline.job().getMaxConcurrent();
+    return !cleaningUp
+        && !gateClosed
+        && completedWithin(last(cycles).endUs(), nowUs) > longestSpell;
   }
 
   private int completedWithin(long fromUs, long untilUs) {

@@ -83,8 +83,10 @@ public final class Headline {
         && worst.status() == Checkpoint.Status.IN_PROGRESS
         && worst.id() != 0
         && worst.lengthUs() * 2 >= sinceUs - intervalUs) {
+      boolean asEver =
+          Usual.before(timeline, worst).filter(usual -> !usual.isFarBelow(worst)).isPresent();
       return name(worst).toLowerCase(Locale.ROOT)
-          + " has been stuck for "
+          + (asEver ? " has been under way for " : " has been stuck for ")
           + Units.durationUs(worst.lengthUs());
     }
     if (worst == null
@@ -128,21 +130,17 @@ public final class Headline {
             + (pausing
                 ? ", with a minimum pause of " + Units.duration(timeline.job().getMinPauseMs())
                 : "");
-    if (latest.size() == 1) {
-      return (last.lengthUs() > timeline.intervalUs()
-              ? "One checkpoint has completed so far: it"
-              : kept + ": the latest")
-          + " took "
-          + Units.durationUs(last.lengthUs())
-          + interval(timeline);
-    }
     // From trigger to trigger, which a change in their duration does not distort.
-    long periodUs = (last.startUs() - lately.startUs()) / (latest.size() - 1);
-    boolean behind = !pausing && periodUs > KEPT * timeline.intervalUs();
-    return (behind ? "Checkpoints run a little behind their schedule" : kept)
-        + ": one completes every "
-        + Units.durationUs(periodUs)
-        + interval(timeline);
+    long periodUs = (last.startUs() - lately.startUs()) / Math.max(1, latest.size() - 1);
+    String pace = ": one completes every " + Units.durationUs(periodUs) + interval(timeline);
+    String took = " took " + Units.durationUs(last.lengthUs()) + interval(timeline);
+    if (!pausing && periodUs > KEPT * timeline.intervalUs()) {
+      return "Checkpoints run a little behind their schedule" + pace;
+    }
+    if (last.lengthUs() > timeline.intervalUs() * Math.max(1, last.job().getMaxConcurrent())) {
+      return "The latest checkpoint held the next one up: it" + took;
+    }
+    return kept + (latest.size() == 1 ? ": the latest" + took : pace);
   }
 
   /** The completed ones since the last loss, restart, long delay or change of the interval. */
@@ -188,6 +186,7 @@ public final class Headline {
                       name(checkpoint),
                       Units.durationUs(checkpoint.lengthUs()),
                       usual
+                          .filter(known -> known.isFarBelow(checkpoint))
                           .map(known -> ", against a usual " + Units.durationUs(known.durationUs()))
                           .orElse(""),
                       OverdueFinder.lately(checkpoint.path()).waitedFor().phrase()));

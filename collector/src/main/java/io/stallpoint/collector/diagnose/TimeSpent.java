@@ -25,7 +25,7 @@ public record TimeSpent(Interval window, long durationUs, Cause cause) {
   /** Checkpoints are worth explaining from a quarter of the interval on, or from this long. */
   private static final long LONG_US = 10_000_000;
 
-  private static final long LEAST_US = 500_000;
+  private static final long LEAST_US = 1_000_000;
 
   /** Null if the latest of these checkpoints are quick. */
   static @Nullable TimeSpent ifLong(Timeline timeline, List<Checkpoint> checkpoints) {

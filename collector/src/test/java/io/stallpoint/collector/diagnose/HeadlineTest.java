@@ -46,6 +46,13 @@ class HeadlineTest {
   }
 
   @Test
+  void norDoesOneWhoseLatestCheckpointOutlastedTheInterval() {
+    assertThat(new Timetable(10).then("1 1 1 12").job(folder).verdict().summary())
+        .isEqualTo(
+            "The latest checkpoint held the next one up: it took 12 s; the interval is 10 s.");
+  }
+
+  @Test
   void aCrashLoopShowsBeforeAnyCheckpointIsDue() {
     Report.Job job = Reports.assemble(Recordings.evidence("crash-loop")).jobs().get(0);
 
@@ -65,6 +72,15 @@ class HeadlineTest {
     assertThat(timetable.repeat(4, 0.3).job(folder).verdict().summary())
         .isEqualTo(
             "Checkpoints keep their schedule: one completes every 10 s; the interval is 10 s.");
+  }
+
+  @Test
+  void theBurstBetweenTwoHeldTriggersIsNoRecovery() {
+    long endAtMs = Recordings.evidence("live-attach").untilUs() / 1000;
+    for (long atMs = endAtMs - 10_000; atMs <= endAtMs; atMs += 250) {
+      assertThat(Reports.assemble(Recordings.evidence("live-attach", atMs)).jobs())
+          .noneMatch(job -> job.verdict().summary().contains("recovered"));
+    }
   }
 
   @Test
