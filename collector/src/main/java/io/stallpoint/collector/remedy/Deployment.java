@@ -47,6 +47,23 @@ record Deployment(Platform platform, boolean session, boolean byOperator, String
     return !highAvailability.isEmpty();
   }
 
+  /** Then a restart of the JobManager is a submission. */
+  boolean startsItsOwnJob() {
+    return platform == Platform.STANDALONE && !session && !byOperator;
+  }
+
+  String howToStart() {
+    if (session) {
+      return "Restart the processes that it concerns, and submit the job anew with 'flink run -s PATH'.";
+    }
+    return switch (platform) {
+      case STANDALONE -> "Start the cluster anew, with '--fromSavepoint PATH' for the JobManager.";
+      case NATIVE_KUBERNETES, YARN -> "Launch the application anew, with '-s PATH'.";
+      case UNKNOWN ->
+          "Then submit the job anew with '-s PATH'. If its JobManager starts the job by itself, as in application mode, do not let that start again until it has the path.";
+    };
+  }
+
   /** What keeps high availability from handing a new job the old one's checkpoints. */
   String freshIdentity() {
     if (session) {

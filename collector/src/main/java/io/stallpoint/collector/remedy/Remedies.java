@@ -17,7 +17,14 @@ public final class Remedies {
   private static final Set<String> STANDSTILLS =
       Set.of("tasks-not-running", "trigger-stuck", "ack-lost");
 
+  private static final String BACKLOG_INTERVAL = "execution.checkpointing.interval-during-backlog";
+
   private Remedies() {}
+
+  /** For remedies that are not a verdict's. */
+  public static List<String> restartSteps(Situation situation, Setup setup) {
+    return SafeRestart.steps(situation, setup);
+  }
 
   public static Advice advise(Situation situation) {
     var p = new Prescription(situation);
@@ -73,8 +80,18 @@ public final class Remedies {
         Math.max(p.model.periodMs(), Objects.requireNonNullElse(p.situation.periodMs(), 0L));
     long intervalMs = (long) Math.ceil(1.25 * neededMs / 1000) * 1000;
     if (p.job.getIntervalMs() > 0 && neededMs > p.job.getIntervalMs()) {
+      String interval = Quantities.seconds((double) intervalMs);
+      // Flink refuses an interval during backlog that is the shorter of the two.
+      boolean passesBacklogs =
+          p.setup
+              .settings()
+              .millis(BACKLOG_INTERVAL)
+              .filter(ms -> ms > 0 && ms < intervalMs)
+              .isPresent();
       p.lastResort(
-          Map.of(Keys.INTERVAL, Quantities.seconds((double) intervalMs)),
+          passesBacklogs
+              ? Map.of(Keys.INTERVAL, interval, BACKLOG_INTERVAL, interval)
+              : Map.of(Keys.INTERVAL, interval),
           p.model.withInterval(intervalMs),
           "Lengthen the interval to %s, which the job can keep as it is."
               .formatted(time(intervalMs)),

@@ -38,7 +38,9 @@ final class SafeRestart {
             .filter(
                 span ->
                     span.getEndUs() > 0 && !span.hasFailure() && !span.getTrigger().getSavepoint())
-            .max(Comparator.comparing(Span::getCheckpoint));
+            // An earlier submission may have had the same id, and other state.
+            .filter(span -> span.getEndUs() >= situation.job().getSeenAtUs())
+            .max(Comparator.comparing(Span::getEndUs));
   }
 
   static List<String> steps(Situation situation, Setup setup) {
@@ -56,11 +58,12 @@ final class SafeRestart {
       steps.add(afterTheEnd());
     } else {
       steps.add(lastCheckpoint());
+      if (deployment.startsItsOwnJob()) {
+        steps.add(
+            "A standalone application's JobManager starts the job whenever it starts itself. Keep it from being restarted, as a Kubernetes Deployment would do at once, until you have given it the path to restore.");
+      }
       steps.add(howToStop());
-      steps.add(
-          situation.stall().equals("deletion")
-              ? "A savepoint waits behind the cleanup backlog just as checkpoints do. Allow for that in client.timeout, and do not cancel the job because the savepoint seems stuck."
-              : "A savepoint passes through the same stages as a checkpoint, always aligned, so it may be as slow or fail too. Stop nothing until it has completed.");
+      steps.add(aboutTheSavepoint());
       if (!deployment.byOperator()) {
         steps.add(submitAnew());
       }
@@ -77,7 +80,8 @@ final class SafeRestart {
 
   /** A suspended job may be recovered. */
   private boolean hasEnded() {
-    return List.of("CANCELED", "FAILED", "FINISHED").contains(job.getEndStatus());
+    return situation.jobIsOver()
+        && List.of("CANCELED", "FAILED", "FINISHED").contains(job.getEndStatus());
   }
 
   private String retention() {
@@ -107,7 +111,7 @@ final class SafeRestart {
 
   private String lastCheckpoint() {
     if (last.isEmpty()) {
-      return "No checkpoint completed in the time that this report covers. Find the last one in Flink's checkpoint history first.";
+      return "No checkpoint was seen to complete since the job last started. Find the last one in Flink's checkpoint history first.";
     }
     if (isInMemory()) {
       return "This job keeps its checkpoints in the JobManager's memory, so no new job can start from one.";
@@ -148,9 +152,31 @@ final class SafeRestart {
             retention().equals(KEPT_WHEN_FAILED) ? "" : ", and when it fails for good", stop);
   }
 
+  private String aboutTheSavepoint() {
+    if (situation.stall().equals("none")) {
+      return "Stop nothing until the savepoint has completed.";
+    }
+    if (situation.stall().equals("deletion")) {
+      return "A savepoint waits behind the cleanup backlog just as checkpoints do. Allow for that in client.timeout, and do not cancel the job because the savepoint seems stuck.";
+    }
+    String slow =
+        "A savepoint passes through the same stages as a checkpoint, always aligned, so it may be as slow or fail too.";
+    if (isInMemory() || (retention().equals(KEPT_WHEN_CANCELLED) && !deployment.byOperator())) {
+      return slow;
+    }
+    if (deployment.byOperator() && deployment.isHighlyAvailable()) {
+      return slow + " If none completes, use last-state, which needs none.";
+    }
+    return slow
+        + " If none completes, still do not cancel. A JobManager that is killed with SIGKILL deletes nothing, but takes all its jobs with it: start a new job from the last checkpoint then%s."
+            .formatted(
+                deployment.isHighlyAvailable()
+                    ? ", and see that no other JobManager recovers the old one"
+                    : "");
+  }
+
   private String submitAnew() {
-    String submit =
-        "Once it has stopped, make the change, restart the processes that it concerns, and submit the job anew with 'flink run -s PATH'.";
+    String submit = "Once it has stopped, make the change. " + deployment.howToStart();
     if (deployment.isHighlyAvailable()) {
       return submit
           + " A restart of the processes alone is not enough: high availability brings the job back with its old interval, timeout, concurrency and unaligned mode.";

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a job's sinks allow, told from the classes in its operators. */
 final class Sinks {
@@ -13,6 +14,11 @@ final class Sinks {
       Pattern.compile("(?i)(?<!Offset)commit|transaction|exactlyonce");
   private static final Pattern COMMITTER = Pattern.compile("Commit(ter)?Operator|Committer$");
   private static final Pattern WRITER = Pattern.compile("Write(r)?Operator");
+
+  /** What runs any sink, and what only has such a word in its name. */
+  private static final Pattern FLINKS_OWN =
+      Pattern.compile(
+          "^org\\.apache\\.flink\\.(api|runtime|table|streaming\\.(runtime|api))\\.(?!.*TwoPhaseCommitSinkFunction)|OffsetCommit");
 
   private enum Kind {
     PAIMON("Paimon", "^org\\.apache\\.paimon\\."),
@@ -37,9 +43,9 @@ final class Sinks {
     this.job = job;
   }
 
-  /** An agent that sends no traits names no sinks either. */
+  /** False if the agent sends no traits, or if some sink may commit without its names saying so. */
   boolean areKnown() {
-    return job.hasTraits();
+    return job.hasTraits() && job.getVerticesList().stream().noneMatch(Sinks::hasOtherSink);
   }
 
   /** Why unaligned checkpoints are refused or unsafe, if they are. */
@@ -68,7 +74,7 @@ final class Sinks {
       }
     }
     return job.getVerticesList().stream()
-        .filter(vertex -> commits(vertex) && !is(vertex, Kind.FILE) && !is(vertex, Kind.KAFKA))
+        .filter(Sinks::commitsOtherwise)
         .findFirst()
         .map(
             vertex ->
@@ -80,9 +86,7 @@ final class Sinks {
   boolean mayHoldTransactions() {
     return !areKnown()
         || uses(Kind.KAFKA)
-        || uses(Kind.LEGACY_KAFKA)
-        || job.getVerticesList().stream()
-            .anyMatch(vertex -> commits(vertex) && !is(vertex, Kind.FILE));
+        || job.getVerticesList().stream().anyMatch(Sinks::commitsOtherwise);
   }
 
   /** Whether the vertex has a file sink, and no other that this class knows. */
@@ -100,8 +104,18 @@ final class Sinks {
         && vertex.getInputsList().stream().anyMatch(input -> !input.getPointwise());
   }
 
-  private static boolean commits(Vertex vertex) {
-    return has(vertex, COMMITS);
+  /** It commits, and not only for a KafkaSink or a FileSink. */
+  private static boolean commitsOtherwise(Vertex vertex) {
+    return has(vertex, COMMITS)
+        && (hasOtherSink(vertex) || !(is(vertex, Kind.FILE) || is(vertex, Kind.KAFKA)));
+  }
+
+  private static boolean hasOtherSink(Vertex vertex) {
+    return vertex.getSinkClassesList().stream()
+        .anyMatch(
+            name ->
+                Stream.of(FLINKS_OWN, Kind.FILE.classes, Kind.KAFKA.classes)
+                    .noneMatch(known -> known.matcher(name).find()));
   }
 
   private static boolean is(Vertex vertex, Kind kind) {

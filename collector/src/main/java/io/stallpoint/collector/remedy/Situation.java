@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason empty if the verdict has none
  * @param ofSavepoint the slow work was mostly a savepoint's
+ * @param jobIsOver false while the adaptive scheduler restarts it, whatever its status says
  * @param others the job's TaskManagers, and its earlier JobManagers
  * @param fromUs the start of the time that the verdict speaks of
  * @param periodMs the mean time between completed checkpoints since then
@@ -40,6 +41,7 @@ public record Situation(
     boolean ofSavepoint,
     Blame blame,
     Job job,
+    boolean jobIsOver,
     AgentRun jobManager,
     List<AgentRun> others,
     long fromUs,
@@ -73,6 +75,7 @@ public record Situation(
         ofSavepoint,
         blame,
         timeline.job(),
+        timeline.facts().isOver(),
         jobManager.run(),
         others,
         fromUs,

@@ -181,7 +181,7 @@ public final class WorkloadRemedies {
               + Cautions.OPERATOR_IDS);
     } else {
       advise(
-          "Have %s write fewer, larger files: give it fewer than its %s, or let a row format roll by size rather than at each checkpoint. A bulk format must roll at each, so lengthen %s or use the sink's enableCompact."
+          "Have %s write fewer, larger files: give it fewer than its %s, or let a row format roll by size rather than at each checkpoint. A bulk format must roll at each, so lengthen %s, and any shorter interval for backlogs with it."
               .formatted(
                   quoted(sink.operator()),
                   Units.count(sink.parallelism(), "subtask", "subtasks"),

@@ -110,6 +110,11 @@ final class AdviceRows {
     return advice.safeRestart();
   }
 
+  /** Also where only lag or state calls for a change. */
+  List<String> safeRestart(boolean otherRemedies) {
+    return otherRemedies ? Remedies.restartSteps(situation, setup) : safeRestart();
+  }
+
   List<Report.Headroom> headroom() {
     if (!situation.stall().equals("none")) {
       return List.of();

@@ -45,6 +45,11 @@ final class JobRows {
     AdviceRows advice = new AdviceRows(diagnosis);
     Workload workload = Workload.of(diagnosis);
     Setup setup = advice.setup();
+    ThroughputRow throughput = ThroughputRow.of(workload.throughput(), setup);
+    StateRow state = StateRow.of(workload.state(), setup);
+    boolean otherRemedies =
+        (throughput != null && !throughput.remedies().isEmpty())
+            || (state != null && !state.remedies().isEmpty());
     return new Report.Job(
         job.getId(),
         job.getName(),
@@ -57,7 +62,7 @@ final class JobRows {
         periodUs.isPresent() ? ms(periodUs.getAsLong()) : null,
         lastCompletedUs.isPresent() ? ms(lastCompletedUs.getAsLong()) : null,
         timeline.cleanupBacklog(),
-        verdict(diagnosis, advice),
+        verdict(diagnosis, advice, otherRemedies),
         SlowRow.slowdown(diagnosis),
         SlowRow.timeSpent(diagnosis),
         culprit(workload.throughput().bottleneck()),
@@ -74,13 +79,14 @@ final class JobRows {
             .toList(),
         advice.headroom(),
         advice.findings(),
-        ThroughputRow.of(workload.throughput(), setup),
-        StateRow.of(workload.state(), setup),
+        throughput,
+        state,
         workload.jitter(),
         advice.settings());
   }
 
-  private static Report.Verdict verdict(Diagnosis diagnosis, AdviceRows advice) {
+  private static Report.Verdict verdict(
+      Diagnosis diagnosis, AdviceRows advice, boolean otherRemedies) {
     Episode episode = diagnosis.verdict();
     List<Cause> causes = episode == null ? List.of() : episode.causes();
     Explanation main =
@@ -102,7 +108,7 @@ final class JobRows {
             .toList(),
         advice.remedies(),
         advice.wontHelp(),
-        advice.safeRestart());
+        advice.safeRestart(otherRemedies));
   }
 
   private static Report.Episode episode(Timeline timeline, Episode episode) {

@@ -86,7 +86,11 @@ final class VerdictText {
   /** What goes with the remedies, whether those are the verdict's or for slow checkpoints. */
   static void cautions(Page page, Job job) {
     SlowRow slow = job.slowdown() != null ? job.slowdown() : job.timeSpent();
-    safeRestart(page, slow != null ? slow.safeRestart() : job.verdict().safeRestart());
+    safeRestart(
+        page,
+        slow != null && !slow.safeRestart().isEmpty()
+            ? slow.safeRestart()
+            : job.verdict().safeRestart());
     wontHelp(page, slow != null ? slow.wontHelp() : job.verdict().wontHelp());
   }
 

@@ -138,7 +138,10 @@ final class WorkloadText {
         shown.stream().filter(o -> o.rewrittenPercent() != null || o.rocksDb() != null).toList(),
         WorkloadText::rocksDb);
     if (state.turnOnMetrics() != null) {
-      page.paragraph("  ", Style.FAINT.of("To see RocksDB's write stalls and cache misses, set:"));
+      page.paragraph(
+          "  ",
+          Style.FAINT.of(
+              "To see RocksDB's write stalls and cache misses, set these when you next restart it with its state:"));
       state
           .turnOnMetrics()
           .forEach((key, value) -> page.line("    ", Style.CODE.of(key + ": " + value)));

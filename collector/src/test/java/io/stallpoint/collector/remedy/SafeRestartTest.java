@@ -67,6 +67,40 @@ class SafeRestartTest {
   }
 
   @Test
+  void takesNoRestartByTheAdaptiveSchedulerForTheEnd() {
+    sketch.withTraits(traits -> traits.setRetention("NEVER_RETAIN_AFTER_TERMINATION"));
+    sketch.job.setEndStatus("CANCELED");
+    sketch.restarting = true;
+
+    assertThat(steps()).contains("Do not cancel").doesNotContain("has ended");
+  }
+
+  @Test
+  void namesNoCheckpointOfAnEarlierSubmission() {
+    sketch.withTraits().job.setSeenAtUs(3_900_000_000L);
+
+    assertThat(steps()).doesNotContain("chk-3");
+  }
+
+  @Test
+  void keepsAStandaloneApplicationFromStartingWithoutItsState() {
+    sketch.mainClass =
+        "org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint";
+
+    assertThat(steps())
+        .containsSubsequence("Keep it from being restarted", "flink stop", "--fromSavepoint PATH")
+        .doesNotContain("flink run");
+  }
+
+  @Test
+  void leavesAWayOutWhenNoSavepointCanComplete() {
+    sketch.withTraits(traits -> traits.setRetention("NEVER_RETAIN_AFTER_TERMINATION"));
+
+    assertThat(sketch.advise("coordination", "trigger-stuck").safeRestart())
+        .anyMatch(step -> step.contains("still do not cancel") && step.contains("SIGKILL"));
+  }
+
+  @Test
   void putsTheOperatorsUpgradeModeFirst() {
     sketch.withTraits().config.put("$internal.flink.version", "");
 

@@ -52,6 +52,7 @@ final class Sketch {
   String pool = "cluster-io";
   boolean parallel;
   boolean ofSavepoint;
+  boolean restarting;
   List<String> frames = List.of();
   String operator = "ledger";
   String process = "tm";
@@ -169,6 +170,7 @@ final class Sketch {
                 ? List.of("com.acme.Ledger.flush(Ledger.java:40)")
                 : frames),
         built,
+        !restarting && !built.getEndStatus().isEmpty(),
         run(
             "jm",
             Role.JOBMANAGER,

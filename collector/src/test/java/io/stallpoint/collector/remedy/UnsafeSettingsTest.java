@@ -111,6 +111,28 @@ class UnsafeSettingsTest {
   }
 
   @Test
+  void takesNoSinkForSafeThatItDoesNotKnow() {
+    sketch.withTraits().ledger.addSinkClasses("com.acme.OrdersSink");
+    assertThat(setting(deletion(), Keys.MAX_CONCURRENT).summary()).contains("Do this only if");
+    assertThat(setting(deletion(), Keys.INTERVAL).tradeOff()).contains("transactions");
+
+    sketch.ledger.addSinkClasses("org.apache.flink.connector.file.sink.FileSink");
+    sketch.ledger.addSinkClasses(
+        "org.apache.flink.streaming.api.functions.sink.TwoPhaseCommitSinkFunction");
+    assertThat(keys(deletion())).doesNotContain(Keys.MAX_CONCURRENT);
+  }
+
+  @Test
+  void lengthensTheIntervalDuringBacklogTooWhereFlinkWouldRefuseIt() {
+    String backlog = "execution.checkpointing.interval-during-backlog";
+    sketch.version = "1.20.5";
+    sketch.config.put(backlog, "80s");
+    var config = setting(deletion(), Keys.INTERVAL).config();
+
+    assertThat(config).containsEntry(backlog, config.get(Keys.INTERVAL));
+  }
+
+  @Test
   void warnsThatALongerIntervalCanOutlastATransaction() {
     sketch.withTraits();
     assertThat(setting(deletion(), Keys.INTERVAL).tradeOff()).doesNotContain("transaction");

@@ -195,6 +195,13 @@ class RecordedWorkloadTest {
   }
 
   @Test
+  void saysHowToRestartForAdviceOnStateToo() {
+    assertThat(job("starved-rocksdb").verdict().safeRestart().toString())
+        .contains("Cancelling deletes");
+    assertThat(job("healthy").verdict().safeRestart()).isEmpty();
+  }
+
+  @Test
   void promisesNoGainFromMoreCallersOfADatabase() {
     Report.Job job =
         runningIn(
