@@ -38,6 +38,7 @@ public record Diagnosis(
     List<Overdue> waiting,
     List<String> warnings,
     @Nullable Usual usual,
+    List<SlowSpell> slowSpells,
     @Nullable Slowdown slowdown,
     @Nullable TimeSpent timeSpent) {
 
@@ -88,6 +89,7 @@ public record Diagnosis(
           List.of(),
           warnings,
           durations.usual(),
+          durations.spells(),
           null,
           null);
     }
@@ -106,6 +108,7 @@ public record Diagnosis(
         facts.isOver() ? List.of() : OverdueFinder.of(timeline),
         warnings,
         durations.usual(),
+        durations.spells(),
         slowdown,
         punctual && slowdown == null ? durations.timeSpent() : null);
   }
@@ -136,13 +139,14 @@ public record Diagnosis(
             List.of(),
             warnings,
             usual,
+            slowSpells,
             null,
             null);
   }
 
   /** How long the job must keep its schedule before its trouble counts as over. */
-  public long calmUs() {
-    return Episodes.calmUs(timeline, timeline.range().endUs());
+  public long calmUs(long atUs) {
+    return Episodes.calmUs(timeline, atUs);
   }
 
   /** A stall kind, {@code none} or {@code unknown}. */

@@ -1,6 +1,7 @@
 package io.stallpoint.collector.diagnose;
 
 import io.stallpoint.collector.timeline.Checkpoint;
+import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.TimeIndex;
 import io.stallpoint.collector.timeline.Timeline;
@@ -11,6 +12,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Goes through a job's completed checkpoints in order, and tells the usual ones from the slow. */
@@ -31,6 +33,8 @@ final class Durations {
 
   /** All but those whose time may be a warm-up. */
   private final List<Checkpoint> warmOnes = new ArrayList<>();
+
+  private final List<SlowSpell> spells = new ArrayList<>();
 
   private boolean beganCold;
   private int usualInARow;
@@ -81,6 +85,9 @@ final class Durations {
       slowOnes.add(checkpoint);
       usualInARow = 0;
     } else if (!isOpen() || ++usualInARow >= CLOSED_BY) {
+      if (isOpen()) {
+        spells.add(spell(false));
+      }
       slowOnes.clear();
       usualOnes.add(checkpoint);
     }
@@ -116,6 +123,17 @@ final class Durations {
     return isOpen() && remembered != null && remembered.durationUs() < own.durationUs()
         ? remembered
         : own;
+  }
+
+  /** Oldest first. */
+  List<SlowSpell> spells() {
+    return Stream.concat(spells.stream(), isOpen() ? Stream.of(spell(true)) : Stream.empty())
+        .toList();
+  }
+
+  private SlowSpell spell(boolean open) {
+    return new SlowSpell(
+        new Interval(slowOnes.get(0).startUs(), slowOnes.get(slowOnes.size() - 1).endUs()), open);
   }
 
   @Nullable Slowdown slowdown() {

@@ -6,6 +6,7 @@ import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.stallpoint.collector.report.Incident;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.wire.Batch;
@@ -31,11 +32,13 @@ public final class Metrics {
     requests.count(batch);
   }
 
+  /** The report holds the open incidents. */
   public String scrape(Evidence evidence, Report report) {
     List<MetricSnapshot> families = new ArrayList<>(jobs.collect(evidence, report));
     requests.learnNames(evidence);
     families.addAll(requests.collect());
     families.add(agents(report));
+    families.add(incidents(report));
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     try {
       PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(families));
@@ -43,6 +46,20 @@ public final class Metrics {
       throw new UncheckedIOException(e);
     }
     return text.toString(UTF_8);
+  }
+
+  private static MetricSnapshot incidents(Report report) {
+    Map<Labels, Double> open = new HashMap<>();
+    for (Incident incident : report.incidents().stream().limit(JobMetrics.MAX_JOBS).toList()) {
+      open.put(
+          Labels.of(Families.CLUSTER, Families.label(incident.cluster()))
+              .add("job_id", Families.label(incident.jobId()))
+              .add("job_name", Families.label(incident.jobName()))
+              .add("kind", incident.kind())
+              .add("incident", incident.id()),
+          1.0);
+    }
+    return Families.gauge("incident_open", "1 for each open incident.", open);
   }
 
   private static MetricSnapshot agents(Report report) {

@@ -30,10 +30,19 @@ final class IncidentBook {
   }
 
   List<StoredIncident> since(long fromUs) {
-    return Stream.concat(
-            table.since(fromUs).stream().filter(stored -> !changed.containsKey(stored.id())),
-            changed.values().stream().filter(each -> each.open() || each.lastAtUs() >= fromUs))
+    return withChanges(table.since(fromUs), fromUs).toList();
+  }
+
+  List<StoredIncident> ofJob(String jobId, long fromUs) {
+    return withChanges(table.ofJob(jobId, fromUs), fromUs)
+        .filter(each -> each.jobId().equals(jobId))
         .toList();
+  }
+
+  private Stream<StoredIncident> withChanges(List<StoredIncident> stored, long fromUs) {
+    return Stream.concat(
+        stored.stream().filter(each -> !changed.containsKey(each.id())),
+        changed.values().stream().filter(each -> each.open() || each.lastAtUs() >= fromUs));
   }
 
   Optional<String> report(String id) {

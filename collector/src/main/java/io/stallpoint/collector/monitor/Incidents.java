@@ -52,10 +52,14 @@ public final class Incidents {
             .toList());
   }
 
+  public List<Incident> open() {
+    return during(Long.MAX_VALUE, Long.MAX_VALUE).map(Incidents::row).toList();
+  }
+
   /** As it stood at the incident's worst. */
   public Report report(String id) {
     return book.report(id.strip().toLowerCase(Locale.ROOT))
-        .map(ReportJson::stored)
+        .map(json -> ReportJson.stored(json, Report.class))
         .orElseThrow(
             () ->
                 new Query.NoMatchException(

@@ -2,110 +2,135 @@ package io.stallpoint.collector.monitor;
 
 import io.stallpoint.collector.diagnose.Diagnosis;
 import io.stallpoint.collector.diagnose.Episode;
-import io.stallpoint.collector.diagnose.Reason;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
-import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
-import io.stallpoint.collector.store.Micros;
-import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.store.StoredIncident;
 import io.stallpoint.collector.timeline.JobFacts;
-import io.stallpoint.collector.timeline.Timelines;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
 /** One look at one job, as of one instant. It opens, extends and closes the job's incidents. */
 final class Look {
-  private static final String STALL = "stall";
+  /** An incident that does not change is saved this often, to show that its job is still there. */
+  private static final long CONFIRM_EVERY_US = 3_600_000_000L;
 
-  /** The TaskManagers' accounts of an instant come a batch or two later. */
-  private static final long SETTLING_US = 5_000_000;
-
-  private final Store store;
   private final IncidentBook book;
-  private final Evidence evidence;
-  private final JobFacts facts;
   private final Diagnosis diagnosis;
+  private final JobFacts facts;
+  private final WorstReport worstReport;
+  private final long atUs;
 
-  Look(Store store, IncidentBook book, Evidence evidence, JobFacts facts) {
-    this.store = store;
+  Look(Store store, IncidentBook book, Evidence evidence, Diagnosis diagnosis) {
     this.book = book;
-    this.evidence = evidence;
-    this.facts = facts;
-    this.diagnosis = Reports.diagnose(facts, evidence);
+    this.diagnosis = diagnosis;
+    this.facts = diagnosis.timeline().facts();
+    this.worstReport = new WorstReport(store, evidence, diagnosis);
+    this.atUs = evidence.untilUs();
+  }
+
+  static boolean ranIn(JobFacts job, long jobManager) {
+    return job.coordinators().stream()
+        .anyMatch(each -> each.jobManager().run().incarnation() == jobManager);
   }
 
   /**
-   * @param known the job's incidents that are open or recent
    * @param newsFromUs older trouble was judged with more evidence before it than there is now
    */
-  void update(List<StoredIncident> known, long newsFromUs) {
+  void update(long newsFromUs) {
+    long fromUs = diagnosis.timeline().range().startUs();
+    // A cluster's name changes while another shares it, and a failover changes the JobManager.
+    List<StoredIncident> known =
+        book.ofJob(facts.id(), fromUs - diagnosis.calmUs(fromUs)).stream()
+            .filter(each -> each.cluster().equals(cluster()) || ranIn(facts, each.jobManager()))
+            .sorted(Comparator.comparingLong(StoredIncident::startAtUs))
+            .toList();
     List<StoredIncident> unmatched = new ArrayList<>(known);
     for (Trouble trouble : Trouble.in(diagnosis)) {
       if (trouble.open() || trouble.interval().endUs() >= newsFromUs) {
+        List<StoredIncident> touched =
+            known.stream().filter(each -> touches(each, trouble)).toList();
         StoredIncident before =
-            unmatched.stream()
-                .filter(each -> touches(each, trouble))
-                .findFirst()
-                .orElseGet(() -> blank(trouble));
+            touched.isEmpty() ? blank(trouble) : touched.get(touched.size() - 1);
         unmatched.remove(before);
-        StoredIncident after = updated(before, trouble);
-        if (differs(before, after)) {
-          book.put(after);
-        }
+        // Late batches can join two. Both have been told of, so both stay, side by side.
+        long startUs = touched.size() > 1 ? before.startAtUs() : trouble.interval().startUs();
+        updated(before, trouble, startUs)
+            .filter(after -> differs(before, after))
+            .ifPresent(book::put);
       }
     }
     // Out of sight, the job may well be in trouble still.
     if (!diagnosis.blind()) {
       unmatched.stream()
-          .filter(each -> each.open() && each.judgedAtUs() <= evidence.untilUs())
+          .filter(each -> each.open() && each.judgedAtUs() <= atUs)
           .forEach(each -> book.put(each.closed()));
     }
   }
 
+  private String cluster() {
+    return facts.cluster().name();
+  }
+
   private boolean touches(StoredIncident incident, Trouble trouble) {
-    return incident.startAtUs() <= trouble.interval().endUs() + diagnosis.calmUs()
-        && trouble.interval().startUs() < incident.lastAtUs() + diagnosis.calmUs();
+    long endUs = trouble.interval().endUs();
+    boolean isStall = trouble.atWorst() != null;
+    return incident.kind().equals(trouble.kind())
+        && incident.startAtUs() <= endUs + (isStall ? diagnosis.calmUs(endUs) : 0)
+        && ((incident.open() && !isStall)
+            || trouble.interval().startUs()
+                < incident.lastAtUs() + (isStall ? diagnosis.calmUs(incident.lastAtUs()) : 0));
   }
 
   /** A new incident, of which nothing is known yet. */
   private StoredIncident blank(Trouble trouble) {
-    String cluster = facts.cluster().name();
+    String kind = trouble.kind();
     String id =
-        book.newId(String.join("/", STALL, cluster, facts.id(), "" + trouble.firstCheckpoint()));
+        book.newId(kind + "/" + cluster() + "/" + facts.id() + "/" + trouble.firstCheckpoint());
     long startUs = trouble.interval().startUs();
     return new StoredIncident(
-        id, STALL, cluster, facts.id(), "", startUs, startUs, true, 0, -1, "");
+        id, kind, cluster(), 0, facts.id(), "", startUs, startUs, true, 0, -1, "");
   }
 
-  private StoredIncident updated(StoredIncident before, Trouble trouble) {
+  /** Empty if there is no diagnosis to tell. */
+  private Optional<StoredIncident> updated(StoredIncident before, Trouble trouble, long startUs) {
     long worstUs = before.worstUs();
     String verdictJson = before.verdictJson();
-    if (isBetterDiagnosis(before, trouble)) {
-      Report report = reportAtWorst(trouble);
-      book.putReport(before.id(), ReportJson.compact(report));
+    Optional<Report> better =
+        isBetterDiagnosis(before, trouble) ? worstReport.of(trouble) : Optional.empty();
+    if (better.isPresent()) {
+      Report.Job job = better.get().jobs().get(0);
+      book.putReport(before.id(), ReportJson.compact(better.get()));
       worstUs = trouble.worst().lengthUs();
-      verdictJson = ReportJson.compact(report.jobs().get(0).verdict());
+      // A slowdown has a verdict's fields.
+      verdictJson =
+          ReportJson.compact(
+              trouble.atWorst() == null ? Objects.requireNonNull(job.slowdown()) : job.verdict());
+    }
+    if (verdictJson.isEmpty()) {
+      return Optional.empty();
     }
     // Late batches make for a look at the past, which does not know how the trouble went on.
-    boolean isLatest = before.judgedAtUs() <= evidence.untilUs();
+    boolean isLatest = before.judgedAtUs() <= atUs;
     long endUs = trouble.interval().endUs();
-    return new StoredIncident(
-        before.id(),
-        before.kind(),
-        facts.cluster().name(),
-        facts.id(),
-        diagnosis.timeline().job().getName(),
-        Math.min(trouble.interval().startUs(), before.startAtUs()),
-        isLatest ? endUs : Math.max(endUs, before.lastAtUs()),
-        isLatest ? trouble.open() : before.open(),
-        Math.max(before.judgedAtUs(), evidence.untilUs()),
-        worstUs,
-        verdictJson);
+    return Optional.of(
+        new StoredIncident(
+            before.id(),
+            before.kind(),
+            cluster(),
+            diagnosis.timeline().coordinator().jobManager().run().incarnation(),
+            facts.id(),
+            diagnosis.timeline().job().getName(),
+            Math.min(startUs, before.startAtUs()),
+            isLatest ? endUs : Math.max(endUs, before.lastAtUs()),
+            isLatest ? trouble.open() : before.open(),
+            Math.max(before.judgedAtUs(), atUs),
+            worstUs,
+            verdictJson));
   }
 
   private static boolean differs(StoredIncident before, StoredIncident after) {
@@ -113,57 +138,21 @@ final class Look {
         || before.startAtUs() != after.startAtUs()
         || before.lastAtUs() != after.lastAtUs()
         || before.worstUs() != after.worstUs()
-        || !before.verdictJson().equals(after.verdictJson());
+        || !before.cluster().equals(after.cluster())
+        || !before.verdictJson().equals(after.verdictJson())
+        || (after.open() && after.judgedAtUs() > before.judgedAtUs() + CONFIRM_EVERY_US);
   }
 
   /** It has become worse, or more is known of the same worst time. */
   private static boolean isBetterDiagnosis(StoredIncident before, Trouble trouble) {
     long worstUs = trouble.worst().lengthUs();
-    return worstUs > before.worstUs()
-        || (worstUs == before.worstUs()
-            && !names(ReportJson.verdict(before.verdictJson()), trouble.atWorst()));
-  }
-
-  private static boolean names(Report.Verdict verdict, Episode episode) {
-    Reason reason = episode.main().explanation().reason();
-    return verdict.stall().equals(episode.main().label())
-        && Objects.equals(verdict.reason(), reason == null ? null : reason.label());
-  }
-
-  /**
-   * The report as it stood then. Where the cause became known only later, it is today's knowledge
-   * of that episode.
-   */
-  private Report reportAtWorst(Trouble trouble) {
-    Episode episode = trouble.atWorst();
-    long worstAtUs = trouble.worst().endUs() + SETTLING_US;
-    if (worstAtUs + diagnosis.calmUs() < evidence.untilUs() || !episode.open()) {
-      Optional<Report> then =
-          reportAt(Math.min(worstAtUs, evidence.untilUs()))
-              .filter(report -> names(report.jobs().get(0).verdict(), episode));
-      if (then.isPresent()) {
-        return then.get();
-      }
+    if (worstUs != before.worstUs()) {
+      return worstUs > before.worstUs();
     }
-    return Reports.on(diagnosis.about(episode), evidence);
-  }
-
-  private Optional<Report> reportAt(long atUs) {
-    Range range = new Range(Range.LAST_HOUR.since(), Micros.instant(atUs));
-    long jobManager = facts.coordinatorAt(atUs).jobManager().run().incarnation();
-    return store
-        .readByCluster(
-            range,
-            null,
-            incarnation -> incarnation == jobManager,
-            then ->
-                Timelines.jobsIn(then).stream()
-                    .filter(job -> job.id().equals(facts.id()) && !job.coordinators().isEmpty())
-                    .filter(job -> job.cluster().name().equals(facts.cluster().name()))
-                    .map(job -> Reports.on(Reports.diagnose(job, then), then))
-                    .findFirst())
-        .stream()
-        .flatMap(Optional::stream)
-        .findFirst();
+    Report.Verdict known = ReportJson.verdict(before.verdictJson());
+    Episode episode = trouble.atWorst();
+    return episode == null
+        ? known.reason() == null && trouble.open()
+        : !WorstReport.names(known, episode);
   }
 }

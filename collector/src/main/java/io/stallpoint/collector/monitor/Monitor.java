@@ -1,22 +1,29 @@
 package io.stallpoint.collector.monitor;
 
+import io.stallpoint.collector.diagnose.Diagnosis;
+import io.stallpoint.collector.diagnose.SlowSpell;
+import io.stallpoint.collector.report.ReportJson;
+import io.stallpoint.collector.report.Reports;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Micros;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Store;
 import io.stallpoint.collector.store.StoreException;
-import io.stallpoint.collector.store.StoredIncident;
 import io.stallpoint.collector.store.Unjudged;
+import io.stallpoint.collector.store.UsualTable;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Timelines;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,7 +59,7 @@ public final class Monitor {
   /** The incidents of a folder that is only read, also those that nobody has stored yet. */
   public static Incidents ofArchive(Store store) {
     Monitor monitor = new Monitor(store, Runnable::run);
-    monitor.judge(null, () -> {});
+    monitor.judge(null, false);
     return new Incidents(store, monitor.book);
   }
 
@@ -61,80 +68,76 @@ public final class Monitor {
    */
   public void catchUp(@Nullable Instant now) {
     Unjudged unjudged = store.unjudged();
-    if (!unjudged.list().isEmpty()) {
+    if (!unjudged.list(STEP_US).isEmpty()) {
       unjudged.claim();
-      judge(now, book::save);
+      judge(now, true);
       unjudged.release();
     }
   }
 
-  private void judge(@Nullable Instant now, Runnable afterEachStep) {
+  private void judge(@Nullable Instant now, boolean saving) {
     long endUs = store.endOfDataUs();
     NavigableMap<Long, Set<Long>> runsByStep = new TreeMap<>();
-    for (Unjudged.Stretch stretch : store.unjudged().list()) {
-      // One step beyond its end, where what it showed may have closed.
-      for (long step = stretch.fromUs() / STEP_US;
-          step <= stretch.untilUs() / STEP_US + 1;
-          step++) {
+    for (Unjudged.Period period : store.unjudged().list(STEP_US)) {
+      // At its end, and one step later, when what it showed may have closed.
+      for (long step : new long[] {period.number() + 1, period.number() + 2}) {
         runsByStep
-            .computeIfAbsent(Math.min((step + 1) * STEP_US, endUs), unused -> new HashSet<>())
-            .add(stretch.incarnation());
+            .computeIfAbsent(Math.min(step * STEP_US, endUs), unused -> new HashSet<>())
+            .add(period.incarnation());
       }
     }
     runsByStep.forEach(
         (atUs, runs) -> {
           boolean present = atUs == endUs;
           Range range = new Range(Range.LAST_HOUR.since(), present ? null : Micros.instant(atUs));
-          turns.execute(() -> lookAt(range, present ? now : null, atUs, runs));
-          afterEachStep.run();
+          Map<UsualTable.Subject, String> usual = new HashMap<>();
+          turns.execute(
+              () ->
+                  store
+                      .readByCluster(
+                          range, present ? now : null, runs::contains, each -> lookAt(each, atUs))
+                      .forEach(usual::putAll));
+          if (saving) {
+            book.save();
+            store.usual().put(usual, atUs);
+          }
         });
     book.since(endUs).stream()
         .filter(each -> each.open() && each.judgedAtUs() < endUs - GONE_AFTER_US)
         .forEach(each -> book.put(each.closed()));
-    afterEachStep.run();
-  }
-
-  private void lookAt(Range range, @Nullable Instant now, long atUs, Set<Long> runs) {
-    List<StoredIncident> known = book.since(atUs - 2 * STEP_US);
-    store.readByCluster(
-        range,
-        now,
-        runs::contains,
-        cluster -> {
-          List<JobFacts> jobs = Timelines.jobsIn(cluster);
-          for (JobFacts job : jobs) {
-            if (!job.coordinators().isEmpty()) {
-              lookAt(
-                  cluster,
-                  job,
-                  known.stream().filter(each -> isOf(each, job, jobs)).toList(),
-                  atUs);
-            }
-          }
-          return jobs.size();
-        });
-  }
-
-  /** A rule that fails on one job costs the other jobs nothing. */
-  private void lookAt(Evidence cluster, JobFacts job, List<StoredIncident> known, long atUs) {
-    try {
-      new Look(store, book, cluster, job).update(known, atUs - STEP_US - STEP_US / 4);
-    } catch (StoreException e) {
-      throw e;
-    } catch (RuntimeException fault) {
-      if (faults.add(fault.getClass().getName())) {
-        LOG.warn("A job could not be judged, so its incidents may be missing.", fault);
-      }
+    if (saving) {
+      book.save();
     }
   }
 
-  /** A cluster's name carries a mark while another shares it. */
-  private static boolean isOf(StoredIncident incident, JobFacts job, List<JobFacts> namesakes) {
-    String cluster = job.cluster().name();
-    boolean idIsShared = namesakes.stream().filter(each -> each.id().equals(job.id())).count() > 1;
-    return incident.jobId().equals(job.id())
-        && (incident.cluster().equals(cluster)
-            || (!idIsShared
-                && Evidence.givenName(incident.cluster()).equals(Evidence.givenName(cluster))));
+  /** Returns what is usual for those of its jobs that are well. */
+  private Map<UsualTable.Subject, String> lookAt(Evidence cluster, long atUs) {
+    List<JobFacts> jobs =
+        Timelines.jobsIn(cluster).stream().filter(job -> !job.coordinators().isEmpty()).toList();
+    Map<UsualTable.Subject, Long> running =
+        jobs.stream()
+            .filter(job -> !job.isOver())
+            .collect(Collectors.groupingBy(Reports::subjectOf, Collectors.counting()));
+    Map<UsualTable.Subject, String> usual = new HashMap<>();
+    for (JobFacts job : jobs) {
+      try {
+        Diagnosis diagnosis = Reports.diagnose(job, cluster);
+        new Look(store, book, cluster, diagnosis).update(atUs - STEP_US - STEP_US / 4);
+        // Two that look alike may still differ in what they do.
+        if (running.getOrDefault(Reports.subjectOf(job), 0L) <= 1
+            && diagnosis.usual() != null
+            && diagnosis.slowSpells().stream().noneMatch(SlowSpell::open)) {
+          usual.put(Reports.subjectOf(job), ReportJson.compact(diagnosis.usual()));
+        }
+      } catch (StoreException e) {
+        throw e;
+      } catch (RuntimeException fault) {
+        // A rule that fails on one job costs the other jobs nothing.
+        if (faults.add(fault.getClass().getName())) {
+          LOG.warn("A job could not be judged, so its incidents may be missing.", fault);
+        }
+      }
+    }
+    return usual;
   }
 }

@@ -47,17 +47,13 @@ public final class ReportJson {
     return listing;
   }
 
-  /** Of a report that the monitor wrote. */
-  public static Report stored(String json) {
-    return stored(json, Report.class);
-  }
-
   /** Of a verdict that the monitor wrote. */
   public static Report.Verdict verdict(String json) {
     return stored(json, Report.Verdict.class);
   }
 
-  private static <T> T stored(String json, Class<T> type) {
+  /** Of anything that the monitor wrote. */
+  public static <T> T stored(String json, Class<T> type) {
     try {
       return MAPPER.readValue(json, type);
     } catch (JsonProcessingException e) {

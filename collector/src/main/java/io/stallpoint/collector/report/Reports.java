@@ -1,12 +1,16 @@
 package io.stallpoint.collector.report;
 
 import io.stallpoint.collector.diagnose.Diagnosis;
+import io.stallpoint.collector.diagnose.Usual;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Range;
+import io.stallpoint.collector.store.UsualTable;
 import io.stallpoint.collector.timeline.Interval;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Timelines;
+import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Stage;
+import io.stallpoint.wire.Vertex;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -69,7 +73,20 @@ public final class Reports {
 
   /** The job must have a coordinator. */
   public static Diagnosis diagnose(JobFacts facts, Evidence evidence) {
-    return Diagnosis.of(facts, judgedFromUs(facts, evidence), evidence.untilUs());
+    String usual = evidence.usual().get(subjectOf(facts));
+    return Diagnosis.of(
+        facts,
+        judgedFromUs(facts, evidence),
+        evidence.untilUs(),
+        usual == null ? null : ReportJson.stored(usual, Usual.class));
+  }
+
+  /** Many jobs keep a default name, so the names of their operators count too. */
+  public static UsualTable.Subject subjectOf(JobFacts facts) {
+    Job job = facts.coordinatorAt(Long.MAX_VALUE).job();
+    List<String> operators = job.getVerticesList().stream().map(Vertex::getName).toList();
+    return new UsualTable.Subject(
+        facts.cluster().name(), job.getName() + "/" + operators.hashCode());
   }
 
   static long judgedFromUs(JobFacts facts, Evidence evidence) {

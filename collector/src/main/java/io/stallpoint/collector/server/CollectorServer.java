@@ -110,7 +110,7 @@ public final class CollectorServer implements AutoCloseable {
         INCIDENTS_PATH,
         request ->
             json(request, Incidents.of(store).list(LiveEvidence.query(request, Incidents.RECENT))));
-    routes.get("/metrics", request -> scrape(request, live, metrics));
+    routes.get("/metrics", request -> scrape(request, store, live, metrics));
     new PageRoutes(store, live).register(routes);
   }
 
@@ -125,11 +125,14 @@ public final class CollectorServer implements AutoCloseable {
   }
 
   /** Over the report's own range, so that an alert and the page give the same verdict. */
-  private static void scrape(Context request, LiveEvidence live, Metrics metrics) {
+  private static void scrape(Context request, Store store, LiveEvidence live, Metrics metrics) {
     String text =
         live.use(
             Range.LAST_HOUR,
-            evidence -> metrics.scrape(evidence, Reports.assembleDespiteFaults(evidence)));
+            evidence ->
+                metrics.scrape(
+                    evidence,
+                    Reports.assembleDespiteFaults(evidence).with(Incidents.of(store).open())));
     request.contentType(Metrics.CONTENT_TYPE).result(text);
   }
 

@@ -49,10 +49,11 @@ final class Database implements AutoCloseable {
             first_sealed_at_us AS unjudged_from_us, NULL AS claimed_from_us FROM main.runs
           """,
           """
-          CREATE TEMP TABLE incidents (id, kind, cluster, job_id, job_name, start_at_us, last_at_us,
-            open, judged_at_us, worst_us, verdict)
+          CREATE TEMP TABLE incidents (id, kind, cluster, job_manager, job_id, job_name, start_at_us,
+            last_at_us, open, judged_at_us, worst_us, verdict)
           """,
-          "CREATE TEMP TABLE incident_reports (id, report)");
+          "CREATE TEMP TABLE incident_reports (id, report)",
+          "CREATE TEMP TABLE usual (period, cluster, job, at_us, usual)");
 
   interface Deletion {
     /**

@@ -10,15 +10,20 @@ import java.util.Map;
  *     and otherwise the end of the data or of the range that was asked for
  * @param runs they also hold what is needed from before the range to judge its jobs
  * @param lookBacks by the incarnation of a run, how far back that goes
+ * @param usual what the monitor remembered half an hour earlier
  */
 public record Evidence(
-    long fromUs, long untilUs, List<AgentRun> runs, Map<Long, LookBack> lookBacks) {
+    long fromUs,
+    long untilUs,
+    List<AgentRun> runs,
+    Map<Long, LookBack> lookBacks,
+    Map<UsualTable.Subject, String> usual) {
   /** A job with more subtasks than this has spans, stacks and loads only for its notable ones. */
   public static final int WIDE_SUBTASKS = 256;
 
   /** Of runs that hold nothing from before the range. */
   public Evidence(long fromUs, long untilUs, List<AgentRun> runs) {
-    this(fromUs, untilUs, runs, Map.of());
+    this(fromUs, untilUs, runs, Map.of(), Map.of());
   }
 
   /** From when on this JobManager's job is known. */

@@ -48,6 +48,7 @@ final class EvidenceReader {
   private final Inbox inbox;
   private final RecentFacts recent;
   private final SharedContexts contexts = new SharedContexts();
+  private Map<UsualTable.Subject, String> usual = Map.of();
 
   EvidenceReader(Handle handle, Inbox inbox, RecentFacts recent) {
     this.handle = handle;
@@ -125,6 +126,7 @@ final class EvidenceReader {
     if (clusters.isEmpty()) {
       return Stream.of(new Evidence(window.fromUs(), window.untilUs(), List.of()));
     }
+    usual = UsualTable.before(handle, window.endUs() - HOUR_US / 2);
     Map<String, LookBack> lookBacks = new TreeMap<>();
     clusters.forEach(
         (name, readers) -> {
@@ -162,7 +164,7 @@ final class EvidenceReader {
     for (AgentRun run : runs) {
       lookBacks.put(run.incarnation(), needed);
     }
-    return new Evidence(window.fromUs(), window.untilUs(), runs, lookBacks);
+    return new Evidence(window.fromUs(), window.untilUs(), runs, lookBacks, usual);
   }
 
   /** By cluster, for the runs that were heard of since an instant. */

@@ -17,29 +17,35 @@ public final class IncidentTable {
 
   /** Those that are open, or whose trouble lasted until this instant or later. */
   public List<StoredIncident> since(long fromUs) {
+    return where("open = 1 OR (open = 0 AND last_at_us >= ?)", fromUs);
+  }
+
+  /** The same for one job id, in any cluster. */
+  public List<StoredIncident> ofJob(String jobId, long fromUs) {
+    return where("job_id = ? AND (open OR last_at_us >= ?)", jobId, fromUs);
+  }
+
+  private List<StoredIncident> where(String condition, Object... values) {
     return database.read(
         handle ->
             Sql.list(
                 handle,
-                """
-                SELECT id, kind, cluster, job_id, job_name, start_at_us, last_at_us, open,
-                  judged_at_us, worst_us, verdict
-                FROM incidents WHERE open = 1 OR (open = 0 AND last_at_us >= ?)
-                """,
+                "SELECT * FROM incidents WHERE " + condition,
                 row ->
                     new StoredIncident(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getString(5),
-                        row.getLong(6),
-                        row.getLong(7),
-                        row.getBoolean(8),
-                        row.getLong(9),
-                        row.getLong(10),
-                        text(row.getBytes(11))),
-                fromUs));
+                        row.getString("id"),
+                        row.getString("kind"),
+                        row.getString("cluster"),
+                        row.getLong("job_manager"),
+                        row.getString("job_id"),
+                        row.getString("job_name"),
+                        row.getLong("start_at_us"),
+                        row.getLong("last_at_us"),
+                        row.getBoolean("open"),
+                        row.getLong("judged_at_us"),
+                        row.getLong("worst_us"),
+                        text(row.getBytes("verdict"))),
+                values));
   }
 
   /** The whole report on an incident, as JSON. */
@@ -60,10 +66,11 @@ public final class IncidentTable {
           for (StoredIncident each : incidents) {
             Sql.execute(
                 handle,
-                "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 each.id(),
                 each.kind(),
                 each.cluster(),
+                each.jobManager(),
                 each.jobId(),
                 each.jobName(),
                 each.startAtUs(),

@@ -6,6 +6,8 @@ import io.stallpoint.wire.Stage;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * How far back the jobs of one cluster are judged. That follows from each job, so that a reader's
@@ -20,8 +22,11 @@ public record LookBack(long fromUs, Map<String, Long> earlierUs) {
 
   private static final long LONGEST_INTERVAL_MS = Duration.ofDays(7).toMillis();
 
+  private static final long HOUR_US = Micros.of(Range.LAST_HOUR.since());
+  private static final Set<Stage> WAITS = Set.of(Stage.CHECKPOINT, Stage.HOLD, Stage.STORE_LOAD);
+
   /** A shorter wait that the range cuts off is followed by others that are whole. */
-  private static final long LONG_WAIT_US = Micros.of(Range.LAST_HOUR.since()) / 4;
+  private static final long LONG_WAIT_US = HOUR_US / 4;
 
   static LookBack from(long fromUs) {
     return new LookBack(fromUs, Map.of());
@@ -38,36 +43,43 @@ public record LookBack(long fromUs, Map<String, Long> earlierUs) {
   /** Covers the job's latest intervals. */
   LookBack covering(Job job, long untilUs) {
     long endUs = job.getEndedAtUs() == 0 ? untilUs : Math.min(untilUs, job.getEndedAtUs());
-    return reaching(job, endUs);
+    return reaching(job.getId(), endUs - leadUpUs(job));
   }
 
-  /** Covers the whole of each long checkpoint or hold that began too early, and what led to it. */
+  /** Covers the whole of each long wait that began too early, and what led to it. */
   LookBack coveringWaits(AgentRun jobManager) {
     LookBack covered = this;
-    for (Job job : jobManager.jobs()) {
-      for (Span span : jobManager.spans()) {
-        long endUs = span.getEndUs() == 0 ? jobManager.heardUntilUs() : span.getEndUs();
-        if ((span.getStage() == Stage.CHECKPOINT || span.getStage() == Stage.HOLD)
-            && span.getStartUs() > 0
-            && span.getStartUs() < fromUs(job.getId())
-            && endUs - span.getStartUs() > LONG_WAIT_US
-            && span.getJob().equals(job.getId())) {
-          covered = covered.reaching(job, span.getStartUs());
-        }
+    for (Span span : jobManager.spans()) {
+      if (!WAITS.contains(span.getStage()) || span.getStartUs() == 0) {
+        continue;
+      }
+      Optional<Job> job =
+          jobManager.jobs().stream().filter(each -> each.getId().equals(span.getJob())).findAny();
+      long endUs = span.getEndUs() == 0 ? jobManager.heardUntilUs() : span.getEndUs();
+      if (job.isEmpty() && span.getStage() == Stage.STORE_LOAD && span.getEndUs() == 0) {
+        // While a job is being recovered, only its earlier JobManager has described it.
+        covered = covered.reaching(span.getJob(), span.getStartUs() - HOUR_US);
+      } else if (job.isPresent()
+          && span.getStartUs() < fromUs(span.getJob())
+          && endUs - span.getStartUs() > LONG_WAIT_US) {
+        covered = covered.reaching(span.getJob(), span.getStartUs() - leadUpUs(job.get()));
       }
     }
     return covered;
   }
 
-  private LookBack reaching(Job job, long atUs) {
+  private static long leadUpUs(Job job) {
     long periodMs =
         job.getIntervalMs() == 0 ? 0 : Math.max(job.getIntervalMs(), job.getMinPauseMs());
-    long neededUs = Math.max(0, atUs - INTERVALS * 1000 * Math.min(periodMs, LONGEST_INTERVAL_MS));
-    if (neededUs >= fromUs(job.getId())) {
+    return INTERVALS * 1000 * Math.min(periodMs, LONGEST_INTERVAL_MS);
+  }
+
+  private LookBack reaching(String job, long neededUs) {
+    if (neededUs >= fromUs(job)) {
       return this;
     }
     Map<String, Long> earlier = new HashMap<>(earlierUs);
-    earlier.put(job.getId(), neededUs);
+    earlier.put(job, Math.max(0, neededUs));
     return new LookBack(fromUs, Map.copyOf(earlier));
   }
 }

@@ -103,6 +103,10 @@ public final class Store implements AutoCloseable {
     return new IncidentTable(database);
   }
 
+  public UsualTable usual() {
+    return new UsualTable(database);
+  }
+
   public Unjudged unjudged() {
     return new Unjudged(database);
   }
@@ -115,7 +119,8 @@ public final class Store implements AutoCloseable {
         clusters.get(0).fromUs(),
         clusters.get(0).untilUs(),
         clusters.stream().flatMap(cluster -> cluster.runs().stream()).toList(),
-        lookBacks);
+        lookBacks,
+        clusters.get(0).usual());
   }
 
   /**

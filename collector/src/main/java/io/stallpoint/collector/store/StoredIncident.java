@@ -3,6 +3,7 @@ package io.stallpoint.collector.store;
 /**
  * A row of the table of incidents, without its report. Instants are on the collector's clock.
  *
+ * @param jobManager the incarnation of the job's latest
  * @param lastAtUs the latest sign of the trouble
  * @param judgedAtUs the latest instant as of which it was looked at
  * @param worstUs how long its worst checkpoint took, from when it was due
@@ -12,6 +13,7 @@ public record StoredIncident(
     String id,
     String kind,
     String cluster,
+    long jobManager,
     String jobId,
     String jobName,
     long startAtUs,
@@ -26,6 +28,7 @@ public record StoredIncident(
         id,
         kind,
         cluster,
+        jobManager,
         jobId,
         jobName,
         startAtUs,

@@ -7,8 +7,8 @@ import java.util.List;
  * that neither a batch that comes meanwhile nor a crash leaves any out. Used by one thread.
  */
 public final class Unjudged {
-  /** A time of one run, on the collector's clock. */
-  public record Stretch(long incarnation, long fromUs, long untilUs) {}
+  /** A run has such batches in the period of this number, on the collector's clock. */
+  public record Period(long incarnation, long number) {}
 
   private static final String FROM =
       "min(ifnull(unjudged_from_us, claimed_from_us), ifnull(claimed_from_us, unjudged_from_us))";
@@ -20,18 +20,20 @@ public final class Unjudged {
   }
 
   /** Without the runs whose clocks are ahead, since their times mean nothing. */
-  public List<Stretch> list() {
+  public List<Period> list(long periodUs) {
     return database.read(
         handle ->
             Sql.list(
                 handle,
                 """
-                SELECT incarnation, max(first_sealed_at_us, %1$s) + ifnull(offset_us, 0),
-                  last_sealed_at_us + ifnull(offset_us, 0)
-                FROM runs WHERE %1$s IS NOT NULL AND NOT %2$s
+                SELECT DISTINCT incarnation, (sealed_at_us + shift_us) / ? FROM (
+                  SELECT run, incarnation, ifnull(offset_us, 0) AS shift_us, %s AS from_us
+                  FROM runs WHERE NOT %s)
+                CROSS JOIN batches USING (run) WHERE sealed_at_us >= from_us
                 """
                     .formatted(FROM, EndOfData.AHEAD),
-                row -> new Stretch(row.getLong(1), row.getLong(2), row.getLong(3))));
+                row -> new Period(row.getLong(1), row.getLong(2)),
+                periodUs));
   }
 
   public void claim() {

@@ -33,6 +33,7 @@ CREATE TABLE incidents (
   id TEXT PRIMARY KEY,
   kind TEXT NOT NULL,
   cluster TEXT NOT NULL,
+  job_manager INTEGER NOT NULL,
   job_id TEXT NOT NULL,
   job_name TEXT NOT NULL,
   start_at_us INTEGER NOT NULL,
@@ -43,4 +44,15 @@ CREATE TABLE incidents (
   verdict BLOB NOT NULL
 );
 CREATE INDEX incidents_by_time ON incidents (open, last_at_us);
+CREATE INDEX incidents_by_job ON incidents (job_id);
 CREATE TABLE incident_reports (id TEXT PRIMARY KEY, report BLOB NOT NULL);
+
+-- What a job's checkpoints usually take, as JSON, once for each half hour.
+CREATE TABLE usual (
+  period INTEGER NOT NULL,
+  cluster TEXT NOT NULL,
+  job TEXT NOT NULL,
+  at_us INTEGER NOT NULL,
+  usual TEXT NOT NULL,
+  PRIMARY KEY (period, cluster, job)
+) WITHOUT ROWID;

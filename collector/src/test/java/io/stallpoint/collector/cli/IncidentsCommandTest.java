@@ -1,5 +1,6 @@
 package io.stallpoint.collector.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -44,6 +45,7 @@ class IncidentsCommandTest {
 
       assertThat(incident.path("kind").asText()).isEqualTo("stall");
       assertThat(incident.at("/culprit/operator").asText()).isEqualTo("ledger");
+      assertThat(new String(collector.http().get("/metrics").body(), UTF_8)).doesNotContain(id);
       assertThat(incidents(url, "--cluster", "test")).isEmpty();
       assertThat(incidents(url, "--job", "other")).isEmpty();
       assertThat(incidents(url, "--since", "1d")).isEmpty();
@@ -64,6 +66,13 @@ class IncidentsCommandTest {
           .contains("no incident 'a&b'");
       assertThat(Outcome.of("report", "--url", url, "--cluster", "test").err())
           .contains("in the cluster 'test'", "in 'prod'");
+
+      Replay.of("deletion").endingAt(nowMs).addTo(collector.store());
+      await()
+          .atMost(Duration.ofSeconds(60))
+          .until(
+              () -> new String(collector.http().get("/metrics").body(), UTF_8),
+              text -> text.contains("stallpoint_incident_open{flink_cluster=\"deletion\""));
     }
   }
 }

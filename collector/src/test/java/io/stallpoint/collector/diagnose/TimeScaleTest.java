@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stallpoint.collector.Batches;
 import io.stallpoint.collector.Recordings;
 import io.stallpoint.collector.Replay;
+import io.stallpoint.collector.SlowMotion;
 import io.stallpoint.collector.Stretch;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.Reports;
@@ -40,9 +41,11 @@ class TimeScaleTest {
 
     for (int factor : new int[] {30, 300}) {
       try (Store store = Store.open(folder.resolve("x" + factor))) {
-        Stretch.of(replay, factor).addTo(store);
+        SlowMotion.of(replay, factor).addTo(store);
 
-        assertThat(answer(name, store.read(ALL))).as("%s x %d", name, factor).isEqualTo(recorded);
+        assertThat(answer(name, store.read(Range.LAST_HOUR)))
+            .as("%s x %d", name, factor)
+            .isEqualTo(recorded);
       }
     }
   }

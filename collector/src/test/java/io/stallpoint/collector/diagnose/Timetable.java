@@ -36,7 +36,7 @@ import java.util.function.Consumer;
  * A made-up job with one vertex, whose checkpoints spend their time in a snapshot. Each call adds
  * to its history, and the last one ends at the present. Times are seconds.
  */
-final class Timetable {
+public final class Timetable {
   static final String FRAME = "com.acme.Jdbc.flush(Jdbc.java:7)";
 
   /** What the following checkpoints have. */
@@ -56,7 +56,7 @@ final class Timetable {
   private long checkpoint;
   private long spans;
 
-  Timetable(double interval) {
+  public Timetable(double interval) {
     job =
         Batches.job("orders", Math.round(interval * 1000))
             .setTimeoutMs(Math.max(600_000, Math.round(interval * 10_000)))
@@ -83,7 +83,7 @@ final class Timetable {
   }
 
   /** Cancels the job, and submits it under the same id to new processes a minute later. */
-  Timetable redeploy(String host, Consumer<Job.Builder> change) {
+  public Timetable redeploy(String host, Consumer<Job.Builder> change) {
     jobManager.setJobs(0, job.setEndedAtUs(us(now)).setEndStatus("CANCELED"));
     jobManager.setSealedAtUs(us(now)).setLast(true);
     taskManager.setSealedAtUs(us(now)).setLast(true);
@@ -98,7 +98,7 @@ final class Timetable {
     return this;
   }
 
-  Timetable repeat(int times, double duration) {
+  public Timetable repeat(int times, double duration) {
     for (int i = 0; i < times; i++) {
       take(duration, true, false);
     }
@@ -106,7 +106,7 @@ final class Timetable {
   }
 
   /** A number is a checkpoint's duration, and one after an "s" a savepoint's. */
-  Timetable then(String durations) {
+  public Timetable then(String durations) {
     for (String each : durations.split(" +", -1)) {
       take(Double.parseDouble(each.replace("s", "")), true, each.startsWith("s"));
     }
@@ -219,12 +219,16 @@ final class Timetable {
     return span(stage, start, end).setTask(Task.newBuilder().setVertex("v"));
   }
 
-  /** All of it, by way of the store. */
-  Evidence evidence(Path folder) {
+  public List<Batch> batches() {
     jobManager.setSealedAtUs(us(now) + 1000);
     taskManager.setSealedAtUs(us(now) + 1000);
+    return agents.stream().map(Batch.Builder::build).toList();
+  }
+
+  /** All of it, by way of the store. */
+  Evidence evidence(Path folder) {
     try (Store store = Store.open(Files.createTempDirectory(folder, "data"))) {
-      store.add(agents.stream().map(Batch.Builder::build).toList());
+      store.add(batches());
       return store.read(new Range(Duration.ofSeconds((long) now + 1), null));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

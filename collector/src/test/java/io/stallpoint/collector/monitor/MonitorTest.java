@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.stallpoint.collector.Recordings;
 import io.stallpoint.collector.Replay;
 import io.stallpoint.collector.SlowMotion;
+import io.stallpoint.collector.diagnose.Timetable;
 import io.stallpoint.collector.report.Incident;
 import io.stallpoint.collector.report.Query;
 import io.stallpoint.collector.report.Report;
@@ -156,7 +157,7 @@ class MonitorTest {
     assertThatThrownBy(() -> dying.catchUp(null)).hasMessage("killed");
 
     assertThat(gist(judged(store))).hasSize(1).isEqualTo(gist(imported(slow)));
-    assertThat(store.unjudged().list()).isEmpty();
+    assertThat(store.unjudged().list(1)).isEmpty();
   }
 
   @Test
@@ -193,6 +194,61 @@ class MonitorTest {
     Replay.of("healthy").endingAt(down.endAtMs() + DAY_MS / 4).addTo(store);
 
     assertThat(judged(store)).singleElement().returns(null, Incident::endAtMs);
+  }
+
+  @Test
+  void aRealSlowdownIsAnIncidentWithItsCulprit() {
+    Incident incident = imported(Replay.of("slowdown")).get(0);
+
+    assertThat(incident).returns("slowdown", Incident::kind).returns(null, Incident::endAtMs);
+    assertThat(incident.culprit().userFrame()).contains("Ledger");
+    assertThat(incident.remedies()).isNotEmpty();
+  }
+
+  @Test
+  void slowCheckpointsThatAreLateAreOnlyAStall() {
+    store.add(new Timetable(30).repeat(6, 0.3).repeat(6, 100).batches());
+
+    assertThat(judged(store)).extracting(Incident::kind).containsExactly("stall");
+  }
+
+  @Test
+  void whatIsUsualOutlastsARedeploymentAndTheEvidence() {
+    Timetable job = new Timetable(30).repeat(8, 0.3).redeploy("host-2", same -> {});
+    store.add(job.repeat(300, 20).batches());
+
+    assertThat(judged(store)).extracting(Incident::kind).containsExactly("slowdown");
+    assertThat(Reports.assemble(store.read(Range.LAST_HOUR)).jobs().get(0).slowdown().usualMs())
+        .isEqualTo(300);
+  }
+
+  @Test
+  void anIncidentKeepsItsIdWhenAnotherClusterTakesItsNameAndJobId() {
+    Replay stalled = Replay.of("snapshot").inCluster("default").addTo(store);
+    String id = judged(store).get(0).id();
+    Replay.of("healthy")
+        .inCluster("default", 1)
+        .withJobId(Recordings.expected("snapshot").path("jobId").asText())
+        .endingAt(stalled.endAtMs())
+        .addTo(store);
+
+    assertThat(judged(store))
+        .singleElement()
+        .returns(id, Incident::id)
+        .returns(null, Incident::endAtMs);
+  }
+
+  @Test
+  void aBatchFromAClockThatWasNotSetCostsOneMoreLook() {
+    Replay replay = Replay.of("snapshot");
+    Batch first = replay.batches().get(0);
+    store.add(List.of(first.toBuilder().setSealedAtUs(1_000_000).build()));
+    replay.addTo(store);
+    int[] looks = {0};
+
+    new Monitor(store, look -> looks[0]++).catchUp(null);
+
+    assertThat(looks[0]).isBetween(3, 4);
   }
 
   @Test

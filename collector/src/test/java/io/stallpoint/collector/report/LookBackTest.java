@@ -9,6 +9,7 @@ import io.stallpoint.collector.store.AgentRun;
 import io.stallpoint.collector.store.Evidence;
 import io.stallpoint.collector.store.Range;
 import io.stallpoint.collector.store.Store;
+import io.stallpoint.wire.Batch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,7 +64,7 @@ class LookBackTest {
     "snapshot-throws, 3600, failure, user-code",
     "hang, 900, snapshot, user-code",
     "deletion, 900, deletion, serial-cleanup",
-    "snapshot, 3600, snapshot, user-code",
+    "snapshot, 900, snapshot, user-code",
     "alignment, 1800, alignment, backpressure"
   })
   void theDefaultRangeGivesTheVerdictAtIntervalsOfHours(
@@ -78,7 +79,7 @@ class LookBackTest {
   @Test
   void aWaitThatOutlastsManyIntervalsIsSeenWhole() {
     Replay slow =
-        SlowMotion.of(Replay.of("attach-hung"), 900)
+        SlowMotion.of(Replay.of("attach-hung").edited(Batch.Builder::clearClock), 900)
             .withJobs(job -> job.setIntervalMs(2000))
             .addTo(store);
     Report.Job job = job(Range.LAST_HOUR.since(), slow.endAtMs());
