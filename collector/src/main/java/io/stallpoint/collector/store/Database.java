@@ -1,10 +1,7 @@
 package io.stallpoint.collector.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -20,17 +17,11 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
 /**
- * The SQLite file: connections, transactions and migrations. Any thread may call it. Writers take
- * turns, and readers neither wait nor hold them up.
+ * The SQLite file: connections and transactions. Any thread may call it. Writers take turns, and
+ * readers neither wait nor hold them up.
  */
 final class Database implements AutoCloseable {
   static final String FILE_NAME = "stallpoint.db";
-
-  /** The number of the latest {@code migration-N.sql}. */
-  private static final int VERSION = 2;
-
-  /** "STPT" in ASCII. */
-  private static final int APPLICATION_ID = 0x53545054;
 
   private static final int BUSY_TIMEOUT_MS = 30_000;
 
@@ -39,21 +30,6 @@ final class Database implements AutoCloseable {
   private static final long MAX_WRITER_CACHE_BYTES = 256 << 20;
 
   private static final int PAGE_BYTES = 4096;
-
-  /** What a reader, which cannot migrate, needs to take format 1 for the latest. */
-  private static final List<String> FORMAT_1_VIEWS =
-      List.of(
-          "PRAGMA temp_store = MEMORY",
-          """
-          CREATE TEMP VIEW runs AS SELECT *, NULL AS arrived_at_us, 0 AS ahead,
-            first_sealed_at_us AS unjudged_from_us, NULL AS claimed_from_us FROM main.runs
-          """,
-          """
-          CREATE TEMP TABLE incidents (id, kind, cluster, job_manager, job_id, job_name, start_at_us,
-            last_at_us, open, judged_at_us, worst_us, verdict)
-          """,
-          "CREATE TEMP TABLE incident_reports (id, report)",
-          "CREATE TEMP TABLE usual (period, cluster, job, at_us, usual)");
 
   interface Deletion {
     /**
@@ -65,6 +41,7 @@ final class Database implements AutoCloseable {
   private final Path file;
   private final Jdbi readers;
   private final Room room;
+  private final Format format;
   private @Nullable Handle writer;
   private boolean writable;
 
@@ -72,12 +49,13 @@ final class Database implements AutoCloseable {
     file = folder.resolve(FILE_NAME);
     readers = connect(readOnly(), "");
     room = new Room(file);
+    format = new Format(file);
   }
 
   static Database forReading(Path folder) {
     Database database = new Database(folder);
     DataFolder.checkReadable(database.file);
-    if (database.read(database::version) == 0) {
+    if (database.read(database.format::version) == 0) {
       throw new StoreException(database.file + " is empty. Nothing was served or imported there.");
     }
     return database;
@@ -95,7 +73,7 @@ final class Database implements AutoCloseable {
     try {
       database.openWriter();
     } catch (StoreException e) {
-      if (!SqliteFaults.mayLackRoom(e) || database.read(database::version) == 0) {
+      if (!SqliteFaults.mayLackRoom(e) || database.read(database.format::version) == 0) {
         throw e;
       }
     }
@@ -140,10 +118,7 @@ final class Database implements AutoCloseable {
   private static Handle snapshot(Jdbi source) {
     Handle handle = source.open();
     try {
-      if (number(handle, "PRAGMA user_version") == 1
-          && number(handle, "PRAGMA application_id") == APPLICATION_ID) {
-        FORMAT_1_VIEWS.forEach(handle::execute);
-      }
+      Format.showAsLatest(handle);
       handle.execute("BEGIN");
       return handle;
     } catch (RuntimeException e) {
@@ -283,49 +258,20 @@ final class Database implements AutoCloseable {
 
   private void prepare(Handle handle) {
     // First of all, because even the journal mode must not be changed in a file that is not ours.
-    version(handle);
+    format.version(handle);
     DataFolder.databaseFiles(file).forEach(DataFolder::closeToOthers);
     handle.createQuery("PRAGMA journal_mode = WAL").mapTo(String.class).one();
     number(handle, "PRAGMA journal_size_limit = " + room.idleLogBytes());
     number(handle, "PRAGMA wal_autocheckpoint = " + room.logBytes() / PAGE_BYTES);
     handle.execute("PRAGMA synchronous = FULL");
     handle.execute("PRAGMA cache_size = -" + writerCacheKib());
-    transaction(handle, this::migrate);
+    transaction(handle, format::migrate);
     tryTo(handle, "PRAGMA wal_checkpoint(PASSIVE)");
   }
 
   /** Each agent writes to pages of its own, and the heap is sized by the number of agents. */
   private static long writerCacheKib() {
     return Math.min(Runtime.getRuntime().maxMemory() / 16, MAX_WRITER_CACHE_BYTES) >> 10;
-  }
-
-  private int migrate(Handle handle) {
-    for (int next = version(handle) + 1; next <= VERSION; next++) {
-      try (InputStream script = Database.class.getResourceAsStream("migration-" + next + ".sql");
-          Statement statement = handle.getConnection().createStatement()) {
-        statement.executeUpdate(new String(Objects.requireNonNull(script).readAllBytes(), UTF_8));
-      } catch (IOException | SQLException e) {
-        throw explained(e);
-      }
-      handle.execute("PRAGMA application_id = " + APPLICATION_ID);
-      handle.execute("PRAGMA user_version = " + next);
-    }
-    return VERSION;
-  }
-
-  private int version(Handle handle) {
-    boolean empty = number(handle, "SELECT count(*) FROM sqlite_schema") == 0;
-    if (!empty && number(handle, "PRAGMA application_id") != APPLICATION_ID) {
-      throw new StoreException(file + " is another program's database. Choose another folder.");
-    }
-    long version = number(handle, "PRAGMA user_version");
-    if (version > VERSION) {
-      throw new StoreException(
-          ("%s was written by a newer Stallpoint (format %s; this one reads %s), and is left as it"
-                  + " is. Use that release, or another folder.")
-              .formatted(file, version, VERSION));
-    }
-    return (int) version;
   }
 
   static long number(Handle handle, String query) {
