@@ -25,6 +25,7 @@ public final class Reports {
           .thenComparing(job -> !job.status().equals("running"))
           .thenComparing(job -> job.verdict().stall().equals("none"))
           .thenComparing(Reports::intervalsPerCheckpoint, Comparator.reverseOrder())
+          .thenComparing(job -> job.slowdown() == null)
           .thenComparing(job -> job.throughput() == null || !job.throughput().lagging())
           .thenComparing(Report.Job::name)
           .thenComparing(Report.Job::asOfAtMs, Comparator.reverseOrder());
