@@ -6,8 +6,10 @@ import io.stallpoint.collector.config.ConfigSearch.Found;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,8 @@ public final class ConfigCheck {
     int checked = 0;
     Set<FlinkVersion> versions = new TreeSet<>();
     Set<Finding> findings = new LinkedHashSet<>();
+    // One for the whole file, because it limits the costly searches for a nearest key.
+    Map<Catalogue, KeyRules> keyRules = new HashMap<>();
     for (Found found : ConfigSearch.in(Text.of(path))) {
       StatedVersion stated = found.stated();
       Catalogue catalogue = given != null ? given : StatedVersion.catalogue(stated);
@@ -38,7 +42,11 @@ public final class ConfigCheck {
         findings.add(stated.overruledBy(catalogue.version()));
       }
       ConfigFile file = found.reader().read(catalogue.version());
-      List<Finding> faults = of(new Settings(catalogue, file.settings()), Observed.NOTHING);
+      List<Finding> faults =
+          of(
+              new Settings(catalogue, file.settings()),
+              Observed.NOTHING,
+              keyRules.computeIfAbsent(catalogue, KeyRules::new));
       findings.addAll(file.findings());
       findings.addAll(faults);
       Set<String> faulted = faults.stream().map(Finding::key).collect(toSet());
@@ -58,8 +66,11 @@ public final class ConfigCheck {
   }
 
   public static List<Finding> of(Settings settings, Observed observed) {
+    return of(settings, observed, new KeyRules(settings.catalogue()));
+  }
+
+  private static List<Finding> of(Settings settings, Observed observed, KeyRules keyRules) {
     List<Finding> findings = new ArrayList<>();
-    var keyRules = new KeyRules(settings.catalogue());
     for (Setting setting : settings.all()) {
       keyRules
           .check(setting)
