@@ -28,6 +28,10 @@ final class Artifacts {
     return jars(classPath("s3-client", "-Ps3-client"));
   }
 
+  static String yarnClassPath() throws IOException, InterruptedException {
+    return classPath("yarn", "-Pyarn");
+  }
+
   static String kafkaClassPath() throws IOException, InterruptedException {
     return classPath("kafka", "-Pkafka");
   }
