@@ -265,7 +265,7 @@ final class FromOutside {
               "Barriers are up to %s late at %s. It may be behind on its records, committing the last checkpoint or standing still, or its senders' flush or the network may be slow."
                   .formatted(time, at.who());
           case UNSEEN_STANDSTILL ->
-              "Flink times up to %s in the snapshot or upload of %s, but that process also took seconds to answer for a thread dump. Either that work is slow, or the process stands still: frozen, swapped out, starved of CPU or collecting garbage."
+              "Flink times up to %s in the snapshot or upload of %s, but that process is also slow to give its metrics or a thread dump. Either that work is slow, or the process stands still: frozen, swapped out, starved of CPU or collecting garbage."
                   .formatted(time, at.who());
           case UNSEEN_ACK ->
               "Flink's figures for %s leave up to %s out. Either it flushes before its snapshot, or its acknowledgement waits in the JobManager, or one of the two stands still."

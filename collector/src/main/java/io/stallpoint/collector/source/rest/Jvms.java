@@ -9,9 +9,11 @@ import io.stallpoint.wire.Location;
 import io.stallpoint.wire.Stack;
 import java.net.URLEncoder;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
@@ -48,6 +50,8 @@ final class Jvms {
   private final long startedAtMs;
   private final Map<String, Integer> dumps = new HashMap<>();
   private final Map<String, Integer> slowVotes = new HashMap<>();
+  private final Set<String> crowded = new HashSet<>();
+  private final Set<String> unanswering = new HashSet<>();
   private final Map<String, Long> dumpedAtMs = new HashMap<>();
   private final Map<String, String> refusals = new TreeMap<>();
   private final Map<String, Collected> firstCollected = new HashMap<>();
@@ -68,7 +72,10 @@ final class Jvms {
   }
 
   boolean mayDump(String process) {
-    return mayDump && dumps() < MAX_DUMPS && dumpsOf(process) < MAX_DUMPS_OF_ONE;
+    return mayDump
+        && !crowded.contains(process)
+        && dumps() < MAX_DUMPS
+        && dumpsOf(process) < MAX_DUMPS_OF_ONE;
   }
 
   /** Empty if it is too soon, or not known to be safe. */
@@ -77,8 +84,10 @@ final class Jvms {
     if (!mayDump(process) || beforeMs - dumpedAtMs.getOrDefault(process, 0L) < DUMP_PAUSE_MS) {
       return Optional.empty();
     }
-    long threads =
-        optional(path(process) + "/metrics?get=Status.JVM.Threads.Count").at("/0/value").asLong();
+    long threads = threads(process);
+    if (threads > MAX_THREADS) {
+      crowded.add(process);
+    }
     if (threads <= 0 || threads > MAX_THREADS) {
       refusals.put(
           process,
@@ -116,6 +125,13 @@ final class Jvms {
                 .toList()));
   }
 
+  /** 0 if Flink has not got the metric. */
+  private long threads(String process) {
+    return optional(path(process) + "/metrics?get=Status.JVM.Threads.Count")
+        .at("/0/value")
+        .asLong();
+  }
+
   /** Why some dumps were not taken. */
   String refusals() {
     return mayDump ? String.join(" ", refusals.values()) : "They were forbidden.";
@@ -127,8 +143,16 @@ final class Jvms {
    * @param waitedMs how long it has held checkpoints up
    */
   boolean readCollectors(String process, long waitedMs) {
-    JsonNode collectors = optional(path(process)).at("/metrics/garbageCollectors");
+    JsonNode about = optional(path(process));
+    JsonNode collectors = about.at("/metrics/garbageCollectors");
+    unanswering.remove(process);
     if (collectors.isEmpty()) {
+      // Flink has had time to fetch metrics, and has got its own.
+      if (about.has("id")
+          && flink.nowMs() - startedAtMs > FETCH_MS / 2
+          && threads(JOB_MANAGER) > 0) {
+        unanswering.add(process);
+      }
       return false;
     }
     Collected now =
@@ -160,7 +184,9 @@ final class Jvms {
   Location describe(Location place) {
     return place.toBuilder()
         .setGcPercent(gcPercents.getOrDefault(place.getProcess(), 0))
-        .setSlowToAnswer(slowVotes.getOrDefault(place.getProcess(), 0) > 0)
+        .setSlowToAnswer(
+            unanswering.contains(place.getProcess())
+                || slowVotes.getOrDefault(place.getProcess(), 0) > 0)
         .build();
   }
 

@@ -28,6 +28,9 @@ record Suspicion(Diagnosis diagnosis) {
   /** A verdict that rests on dumps waits for this many. */
   private static final int ENOUGH_DUMPS = 3;
 
+  /** The next checkpoint is worth waiting for if it comes within this time. */
+  private static final long SOON_US = 10_000_000;
+
   private static final int PROBES = 3;
   private static final int ENOUGH_CHECKPOINTS = 3;
 
@@ -162,7 +165,7 @@ record Suspicion(Diagnosis diagnosis) {
               .allMatch(wait -> wait.checkpoint() != null && wait.forUs() < 2 * usualUs())
           && timeline.behindUs(timeline.range()) * 5 < timeline.range().lengthUs();
     }
-    if (needsProbe(main, jvms) && isWaiting() && jvms.refusals().isEmpty()) {
+    if (needsProbe(main, jvms) && (isWaiting() || timeline.intervalUs() <= SOON_US)) {
       return false;
     }
     if (!needsDumps(main)) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.stallpoint.collector.report.Report;
 import io.stallpoint.collector.report.ReportJson;
@@ -153,6 +154,37 @@ class RecordedInquiriesTest {
 
     assertThat(diagnosed.job().status()).isEqualTo("ended");
     assertThat(diagnosed.label()).isEqualTo("none");
+  }
+
+  @Test
+  void aFrozenProcessThatGivesNoMetricsIsNotTakenForASlowUpload() {
+    Tape tape =
+        new Tape("frozen-host-1.17.0")
+            .startAt(0.7)
+            .changing(
+                (path, body) ->
+                    path.startsWith("/taskmanagers/tm-2/")
+                        ? MissingNode.getInstance()
+                        : with(path.equals("/taskmanagers/tm-2"), body, "", "metrics", ""));
+    Diagnosed diagnosed = Diagnosed.of(tape, folder);
+
+    assertThat(diagnosed.label()).isEqualTo("unknown");
+    assertThat(diagnosed.verdict().explanation().get(0))
+        .contains("tm-2", "the process stands still");
+  }
+
+  @Test
+  void anUploadIsNotSettledWhileTheCountOfThreadsIsStillOnItsWay() {
+    Tape tape = new Tape("upload-2.3.0").startAt(0.9);
+    long knownAtMs = tape.nowMs() + 15_000;
+    tape.changing(
+        (path, body) ->
+            path.contains("Threads") && tape.nowMs() < knownAtMs
+                ? MissingNode.getInstance()
+                : body);
+    Diagnosed.of(tape, Duration.ofSeconds(20), true, folder);
+
+    assertThat(dumps(tape)).isNotEmpty();
   }
 
   @Test
