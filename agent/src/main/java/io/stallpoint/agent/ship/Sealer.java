@@ -59,7 +59,8 @@ final class Sealer {
     boolean repeat =
         wanted || !context.equals(sentContext) || nowUs - sentContextAtUs >= REPEAT_CONTEXT_US;
     Batch.Builder batch = Batch.newBuilder();
-    askSources(source -> source.drainTo(batch, repeat));
+    // What is still open at the end gets no later chance.
+    askSources(source -> source.drainTo(batch, repeat || last));
     if (!isDue(batch.build(), nowUs) && !repeat && !last) {
       return null;
     }

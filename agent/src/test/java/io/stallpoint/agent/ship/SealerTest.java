@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.stallpoint.agent.record.FactSource;
 import io.stallpoint.agent.record.Health;
 import io.stallpoint.agent.record.Identity;
+import io.stallpoint.agent.record.Journal;
+import io.stallpoint.agent.record.OpenSpan;
 import io.stallpoint.wire.Batch;
 import io.stallpoint.wire.Clock;
 import io.stallpoint.wire.Failure;
@@ -13,6 +15,7 @@ import io.stallpoint.wire.Job;
 import io.stallpoint.wire.Load;
 import io.stallpoint.wire.Pause;
 import io.stallpoint.wire.Span;
+import io.stallpoint.wire.Stage;
 import io.stallpoint.wire.Thrown;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,6 +50,20 @@ class SealerTest {
         .isEqualTo(
             Batch.newBuilder().setIncarnation(7).setSequence(2).setSealedAtUs(4_000_000).build());
     assertThat(Batch.parseFrom(sealer.seal(4_000_001, true).bytes).getLast()).isTrue();
+  }
+
+  @Test
+  void theLastBatchHasTheLatestOfWhatIsStillOpen() throws IOException {
+    identity.becomeJobManager();
+    Journal journal = new Journal(new Health());
+    sources.add(journal);
+    OpenSpan burst = journal.open(Stage.SHARED_DISPOSAL, "job", 0, null);
+    at(1);
+    burst.setCount(36);
+
+    assertThat(Batch.parseFrom(sealer.seal(1_000_001, true).bytes).getSpansList())
+        .extracting(Span::getCount)
+        .containsExactly(36L);
   }
 
   @Test
