@@ -3,6 +3,9 @@ package io.stallpoint.collector.remedy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.stallpoint.collector.config.Keys;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -98,6 +101,14 @@ class SafeRestartTest {
 
     assertThat(sketch.advise("coordination", "trigger-stuck").safeRestart())
         .anyMatch(step -> step.contains("still do not cancel") && step.contains("SIGKILL"));
+  }
+
+  @Test
+  void theDeploymentGuideAsksForTheUpgradeModeBeforeAnyChange() throws IOException {
+    String guide = Files.readString(Path.of("../docs/deployment.md"));
+    String operator = guide.substring(guide.indexOf("## The Kubernetes operator"));
+
+    assertThat(operator.substring(0, operator.indexOf("```"))).contains("upgradeMode", "stateless");
   }
 
   @Test
