@@ -96,16 +96,13 @@ public final class AckTable {
     return versions.keySet().stream().map(this::kept).toList();
   }
 
-  /** The longest asynchronous part. Nothing stays decoded for it. */
+  /** The longest asynchronous part. No other column is decoded for it. */
   public int longestAsyncMs() {
-    int longestMs = 0;
-    for (String id : versions.keySet()) {
-      VertexAcks vertex = decoded.containsKey(id) ? kept(id) : decode(id);
-      for (int subtask = 0; subtask < vertex.getAsyncMsCount(); subtask++) {
-        longestMs = Math.max(longestMs, vertex.getAsyncMs(subtask));
-      }
-    }
-    return longestMs;
+    return versions.values().stream()
+        .flatMap(List::stream)
+        .flatMap(vertex -> Fields.all(vertex, VertexAcks.ASYNC_MS_FIELD_NUMBER).stream())
+        .mapToInt(Fields::largest)
+        .reduce(0, Math::max);
   }
 
   private VertexAcks kept(String id) {

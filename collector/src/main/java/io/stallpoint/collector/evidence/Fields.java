@@ -58,6 +58,20 @@ public final class Fields {
     return values;
   }
 
+  /** Of the packed numbers of a repeated field. */
+  static int largest(ByteString packed) {
+    CodedInputStream in = packed.newCodedInput();
+    try {
+      int largest = 0;
+      while (!in.isAtEnd()) {
+        largest = Math.max(largest, in.readUInt32());
+      }
+      return largest;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /**
    * Where the fields from this number on begin. The store writes them in order, and a message can
    * be cut between any two.

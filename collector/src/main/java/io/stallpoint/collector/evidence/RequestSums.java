@@ -17,7 +17,7 @@ public final class RequestSums {
   }
 
   /** A decoded histogram takes 27 kB, too much to keep one for each series of a large fleet. */
-  private static final int ENCODED_PER_SERIES = 32;
+  private static final int ENCODED_PER_SERIES = 128;
 
   private static final int MAX_SUM_BITS = 58;
 

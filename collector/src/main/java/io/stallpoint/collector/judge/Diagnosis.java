@@ -12,6 +12,7 @@ import io.stallpoint.collector.judge.episode.SlowSpell;
 import io.stallpoint.collector.judge.episode.Slowdown;
 import io.stallpoint.collector.judge.episode.TimeSpent;
 import io.stallpoint.collector.judge.episode.Usual;
+import io.stallpoint.collector.judge.workload.Operators;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.JobFacts;
@@ -41,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Diagnosis(
     Timeline timeline,
+    Operators operators,
     Status status,
     @Nullable Episode verdict,
     boolean blind,
@@ -66,6 +68,7 @@ public record Diagnosis(
 
   public static Diagnosis of(JobFacts facts, long fromUs, long nowUs, Remembered remembered) {
     Timeline timeline = Timelines.of(facts, fromUs);
+    Operators operators = new Operators(timeline);
     Durations durations = Durations.of(timeline, remembered);
     List<Episode> episodes = Episodes.of(timeline);
     Episode open = episodes.stream().filter(Episode::open).findFirst().orElse(null);
@@ -74,22 +77,17 @@ public record Diagnosis(
     if (Freshness.isLost(timeline, nowUs)) {
       String silence = silence(nowUs - timeline.range().endUs());
       boolean replaced = Freshness.goesOnUnseen(facts, timeline.range().endUs());
-      String why =
-          timeline.coordinator().jobManager().isOutside()
-              ? "It was read from Flink's REST API until then, and no agent watches it."
-              : replaced
-                  ? "Its tasks go on checkpointing, so a JobManager without the agent has taken over."
-                  : "The JobManager may be down, frozen or cut off, or replaced by one without the agent.";
-      warnings.add(0, "Stallpoint has lost sight: " + silence + ". " + why);
+      String lost = "Stallpoint has lost sight: " + silence + ".";
+      warnings.add(0, lost + " " + Freshness.whyLost(timeline, nowUs));
       // Old trouble is still worth knowing. An old all-clear is not.
       boolean blind = open == null || replaced;
-      String lost = "Stallpoint has lost sight: " + silence + ".";
       return new Diagnosis(
           timeline,
+          operators,
           Status.OUT_OF_SIGHT,
           blind ? null : open,
           blind,
-          blind ? lost : summary,
+          blind ? lost : summary + " Since then, " + silence + ".",
           episodes,
           List.of(),
           warnings,
@@ -103,6 +101,7 @@ public record Diagnosis(
     Slowdown slowdown = punctual ? durations.slowdown() : null;
     return new Diagnosis(
         timeline,
+        operators,
         facts.isOver() ? Status.ENDED : Status.RUNNING,
         open,
         blind,
@@ -147,6 +146,7 @@ public record Diagnosis(
         ? this
         : new Diagnosis(
             timeline,
+            operators,
             status,
             episode,
             false,

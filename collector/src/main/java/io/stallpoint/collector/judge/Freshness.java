@@ -5,6 +5,7 @@ import io.stallpoint.collector.judge.episode.Episodes;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Step;
 import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.wire.Stage;
 
 /** Whether the JobManager's account of a job is still current. */
@@ -16,6 +17,19 @@ final class Freshness {
 
   static boolean isLost(Timeline timeline, long nowUs) {
     return !timeline.facts().isOver() && nowUs - timeline.range().endUs() > SILENT_AFTER_US;
+  }
+
+  static String whyLost(Timeline timeline, long nowUs) {
+    Witness jobManager = timeline.coordinator().jobManager();
+    if (jobManager.isOutside()) {
+      return "It was read from Flink's REST API until then, and no agent watches it.";
+    }
+    if (goesOnUnseen(timeline.facts(), timeline.range().endUs())) {
+      return "Its tasks go on checkpointing, so a JobManager without the agent has taken over.";
+    }
+    return nowUs - jobManager.heardUntilUs() > SILENT_AFTER_US
+        ? "The JobManager may be down, frozen or cut off, or replaced by one without the agent."
+        : "The JobManager still reports, but has given the job up, as it does when it loses its leadership. No JobManager with the agent has taken the job over.";
   }
 
   /** Trouble in the lost batches would still be the verdict, so there can be no all-clear yet. */

@@ -1,5 +1,6 @@
 package io.stallpoint.collector.judge;
 
+import io.stallpoint.collector.flink.Setup;
 import io.stallpoint.collector.flink.config.Keys;
 import io.stallpoint.collector.judge.blame.Connectivity;
 import io.stallpoint.collector.judge.blame.Shortages;
@@ -23,22 +24,23 @@ final class Warnings {
 
   static List<String> of(Timeline timeline) {
     List<String> warnings = new ArrayList<>();
+    Setup setup = timeline.setup();
     Cluster cluster = timeline.facts().cluster();
     if (!cluster.sharedName().isEmpty()) {
       warnings.add(SharedName.explain(cluster.sharedName(), cluster.name()));
     }
     warnings.addAll(Shortages.warnings(timeline));
     Connectivity.warning(timeline).ifPresent(warnings::add);
-    timeline.setup().sinks().neverPublishing().ifPresent(warnings::add);
+    setup.sinks().neverPublishing().ifPresent(warnings::add);
     if (timeline.job().getTraits().getHeldByBlockingEdges() && timeline.intervalUs() > 0) {
       warnings.add(
           "The job has no checkpoint to go back to until the tasks before its blocking edge have finished. If they never do, replace the operator that gives its result only at the end, such as a full-partition window or a sort.");
     }
     failedDeletes(timeline, warnings);
     unwatched(timeline, warnings);
-    timeline.setup().sinks().unsafelyUnaligned().ifPresent(warnings::add);
+    setup.sinks().unsafelyUnaligned().ifPresent(warnings::add);
     warnings.addAll(BlindSpots.warnings(timeline.facts()));
-    if (timeline.setup().settings().isOn(Keys.FILE_MERGING) && timeline.setup().checkpointsOnS3()) {
+    if (setup.settings().isOn(Keys.FILE_MERGING) && setup.checkpointsOnS3()) {
       warnings.add(
           "File merging is on, with checkpoints on S3. A merged file reaches S3 only after its checkpoint has completed, so a crash in between leaves one that cannot be restored. Set %s: false."
               .formatted(Keys.FILE_MERGING));

@@ -94,7 +94,7 @@ final class Look {
    * @param newsFromUs older trouble was judged with more evidence before it than there is now
    */
   void update(long newsFromUs) {
-    Optional<List<LagSpell>> lags = LagSpell.in(timeline);
+    Optional<List<LagSpell>> lags = LagSpell.in(diagnosis.operators());
     List<Trouble> troubles = new ArrayList<>(CheckpointTrouble.in(diagnosis));
     for (LagSpell spell : lags.orElse(List.of())) {
       troubles.add(new LagTrouble(spell, !hasCalmed(Kind.LAG, spell.endUs())));

@@ -74,9 +74,25 @@ public record OperatorHistory(Vertex vertex, String name, List<Series> subtasks)
   private record Key(String vertex, int position) {}
 
   /** What one reading says of one operator. */
-  private record Part(Witness witness, long atUs, boolean earlier, ByteString subtasks) {
+  private static final class Part {
+    final Witness witness;
+    final long atUs;
+    final boolean earlier;
+    private final ByteString subtasks;
+    private @Nullable List<Figures> decoded;
+
+    Part(Witness witness, long atUs, boolean earlier, ByteString subtasks) {
+      this.witness = witness;
+      this.atUs = atUs;
+      this.earlier = earlier;
+      this.subtasks = subtasks;
+    }
+
     List<Figures> decode() {
-      return Figures.ofSubtasks(subtasks);
+      if (decoded == null) {
+        decoded = Figures.ofSubtasks(subtasks);
+      }
+      return decoded;
     }
   }
 

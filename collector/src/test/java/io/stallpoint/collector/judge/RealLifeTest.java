@@ -96,6 +96,15 @@ class RealLifeTest {
     assertThat(job.status()).isEqualTo("out-of-sight");
     assertThat(job.verdict().stall()).isEqualTo("unknown");
     assertThat(job.verdict().summary()).contains("lost sight");
+    assertThat(job.warnings().get(0)).contains("may be down");
+  }
+
+  @Test
+  void aJobManagerWithoutLeadershipIsNotCalledDown() {
+    Report.Job job = job(Recordings.evidence("zookeeper-down"));
+
+    assertThat(job.warnings().get(0)).contains("still reports").doesNotContain("may be down");
+    assertThat(job.verdict().summary()).contains("Since then, nothing has been heard of this job");
   }
 
   @Test

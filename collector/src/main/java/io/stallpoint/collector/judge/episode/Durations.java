@@ -175,11 +175,11 @@ public final class Durations {
     }
     Changes.Period before = usualPeriod();
     Slowdown seen = Slowdown.of(timeline, usual, before, slowOnes);
-    boolean beganUnseen =
-        onset != null
-            && onset.lastAtUs() >= seen.sinceAtUs()
-            && (before == null || onset.sinceAtUs() < timeline.range().startUs());
-    return onset != null && beganUnseen ? seen.from(onset) : seen;
+    if (onset == null || onset.lastAtUs() < seen.sinceAtUs()) {
+      return seen;
+    }
+    boolean beganUnseen = before == null || onset.sinceAtUs() < timeline.range().startUs();
+    return beganUnseen ? seen.from(onset) : seen;
   }
 
   private Changes.@Nullable Period usualPeriod() {

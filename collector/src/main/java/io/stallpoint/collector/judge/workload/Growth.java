@@ -28,7 +28,7 @@ record Growth(double earlyBytesPerHour, double lateBytesPerHour, long bytes, lon
   /** Over the last hour, and then over each longer time, as far as there are enough snapshots. */
   static List<Growth> of(List<Series> subtasks) {
     List<Growth> growths = new ArrayList<>();
-    sum(subtasks, series -> between(snapshots(series.points()))).ifPresent(growths::add);
+    sum(subtasks, series -> in(series.points())).ifPresent(growths::add);
     if (subtasks.stream().anyMatch(series -> !series.earlier().isEmpty())) {
       for (Duration window : EarlierDays.WINDOWS) {
         sum(subtasks, series -> during(window, series)).ifPresent(growths::add);
@@ -47,6 +47,11 @@ record Growth(double earlyBytesPerHour, double lateBytesPerHour, long bytes, lon
     }
     return sum.filter(unused -> known.size() >= Trends.FAIR_SAMPLE)
         .map(sampled -> sampled.times((double) subtasks.size() / known.size()));
+  }
+
+  /** Most of a wide job's subtasks have only their latest point. */
+  private static Optional<Growth> in(List<Point> points) {
+    return points.size() < LEAST_SNAPSHOTS ? Optional.empty() : between(snapshots(points));
   }
 
   private static Optional<Growth> during(Duration window, Series series) {

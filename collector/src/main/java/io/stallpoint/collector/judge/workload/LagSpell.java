@@ -2,8 +2,6 @@ package io.stallpoint.collector.judge.workload;
 
 import io.stallpoint.collector.evidence.Interval;
 import io.stallpoint.collector.evidence.Timed;
-import io.stallpoint.collector.timeline.OperatorHistory;
-import io.stallpoint.collector.timeline.Timeline;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,12 +24,9 @@ public record LagSpell(Interval interval, CurvePoint peak, boolean lasting) impl
   private static final long LASTING_MS = 300_000;
 
   /** Oldest first. Empty if no source tells at present what is pending. */
-  public static Optional<List<LagSpell>> in(Timeline timeline) {
-    List<SourceLag> sources = new ArrayList<>();
-    OperatorHistory.forEach(
-        timeline,
-        operator -> SourceLag.of(operator).filter(s -> s.trend() != null).ifPresent(sources::add));
-
+  public static Optional<List<LagSpell>> in(Operators operators) {
+    List<SourceLag> sources =
+        operators.sources.stream().filter(source -> source.trend() != null).toList();
     Deque<LagSpell> spells = new ArrayDeque<>();
     for (LagSpell next :
         sources.stream()

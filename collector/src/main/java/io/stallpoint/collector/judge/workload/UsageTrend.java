@@ -26,9 +26,12 @@ public record UsageTrend(long usedBytes, long limitBytes, @Nullable Long bytesPe
 
   /** The trend is that of the last hour, or else of the shortest longer time that shows one. */
   static UsageTrend of(List<CurvePoint> levels, long limitBytes) {
-    Long bytesPerHour = steadyRise(latest(levels, Range.LAST_HOUR.since()), limitBytes);
+    List<CurvePoint> hour = latest(levels, Range.LAST_HOUR.since());
+    Long bytesPerHour = steadyRise(hour, limitBytes);
     for (Duration window : EarlierDays.WINDOWS) {
-      if (bytesPerHour == null && LongRise.isIn(latest(levels, window))) {
+      if (bytesPerHour == null
+          && levels.size() > hour.size()
+          && LongRise.isIn(latest(levels, window))) {
         bytesPerHour = steadyRise(latest(levels, window), limitBytes);
       }
     }

@@ -1,9 +1,7 @@
 package io.stallpoint.collector.judge.workload;
 
 import io.stallpoint.collector.judge.Diagnosis;
-import io.stallpoint.collector.timeline.OperatorHistory;
 import io.stallpoint.collector.timeline.Timeline;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,26 +11,18 @@ public record Workload(Throughput throughput, JobState state, @Nullable Jitter j
   /** Lag and backpressure are of the present. Of a job out of sight, only a lag is still told. */
   public static Workload of(Diagnosis diagnosis) {
     Timeline timeline = diagnosis.timeline();
-    long periodUs = timeline.periodUs(timeline.range()).orElse(timeline.intervalUs());
-    List<SourceLag> sources = new ArrayList<>();
-    List<SinkFiles> sinks = new ArrayList<>();
-    List<OperatorState.Measured> states = new ArrayList<>();
-    OperatorHistory.forEach(
-        timeline,
-        operator -> {
-          SourceLag.of(operator).ifPresent(sources::add);
-          SinkFiles.of(operator, periodUs).ifPresent(sinks::add);
-          states.add(OperatorState.measure(operator));
-        });
+    Operators operators = diagnosis.operators();
     boolean current = diagnosis.status() == Diagnosis.Status.RUNNING && !diagnosis.blind();
     boolean lastSeenLagging =
         diagnosis.status() != Diagnosis.Status.ENDED
-            && sources.stream().anyMatch(SourceLag::lagging);
+            && operators.sources.stream().anyMatch(SourceLag::lagging);
     Throughput throughput =
-        current || lastSeenLagging ? Throughput.of(timeline, sources, sinks) : Throughput.UNKNOWN;
+        current || lastSeenLagging
+            ? Throughput.of(timeline, operators.sources, operators.sinks)
+            : Throughput.UNKNOWN;
     return diagnosis.blind()
         ? new Workload(throughput, JobState.UNKNOWN, null)
-        : new Workload(throughput, JobState.of(timeline, states), Jitter.of(timeline));
+        : new Workload(throughput, JobState.of(timeline, operators.states), Jitter.of(timeline));
   }
 
   public List<String> warnings() {

@@ -16,6 +16,7 @@ import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteOpenMode;
 
 /**
  * The SQLite file: connections and transactions. Any thread may call it. Writers take turns, and
@@ -308,6 +309,8 @@ public final class Database implements AutoCloseable {
   static Jdbi connect(Path file, SQLiteConfig config, String options) {
     config.setBusyTimeout(BUSY_TIMEOUT_MS);
     config.setGetGeneratedKeys(false);
+    // The driver already lets only one thread at a time use a connection.
+    config.setOpenMode(SQLiteOpenMode.NOMUTEX);
     SQLiteDataSource source = new SQLiteDataSource(config);
     // As a URI, so that a question mark in the path is not taken for options.
     source.setUrl("jdbc:sqlite:" + file.toUri() + options);

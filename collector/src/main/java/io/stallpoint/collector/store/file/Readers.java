@@ -19,6 +19,11 @@ final class Readers {
   /** Some statements have values in their text, and would pile up. */
   private static final int MOST_STATEMENTS = 200;
 
+  /**
+   * Agents' rows share pages, and are read agent by agent. This holds a fleet's hour of a table.
+   */
+  private static final int CACHE_KIB = 16 * 1024;
+
   private final Path file;
   private final Jdbi shared;
   private final Deque<Handle> idle = new ArrayDeque<>();
@@ -100,6 +105,7 @@ final class Readers {
   private static SQLiteConfig readOnly() {
     SQLiteConfig config = new SQLiteConfig();
     config.setReadOnly(true);
+    config.setCacheSize(-CACHE_KIB);
     return config;
   }
 }
