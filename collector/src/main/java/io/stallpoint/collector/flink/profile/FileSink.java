@@ -7,9 +7,10 @@ import java.util.regex.Pattern;
 final class FileSink extends Profile {
   private static final String WRITER_BEFORE_COMPACTION = "streaming-writer";
   private static final String SQL_WRITER = "StreamingFileWriter";
+  private static final Pattern COMPACTING_TABLE =
+      Pattern.compile("\\.table\\.stream\\.compact\\.CompactOperator\\.");
   private static final Pattern COMPACTING =
-      Pattern.compile(
-          "\\.table\\.stream\\.compact\\.CompactOperator\\.|\\.file\\.sink\\.compactor\\.");
+      Pattern.compile(COMPACTING_TABLE.pattern() + "|\\.file\\.sink\\.compactor\\.");
 
   FileSink() {
     super(
@@ -33,7 +34,7 @@ final class FileSink extends Profile {
   @Override
   List<Tip> advise(Scene scene) {
     if (scene.isIn(COMPACTING)) {
-      return scene.isSql()
+      return scene.isIn(COMPACTING_TABLE)
           ? compactionInSql(scene)
           : List.of(
               new Tip(
@@ -42,7 +43,7 @@ final class FileSink extends Profile {
                   "More requests at once. " + Tip.RESUBMIT),
               scene.slowStore());
     }
-    if (!scene.isSql() || !scene.isInStorage()) {
+    if (!scene.writesTable() || !scene.isInStorage()) {
       return List.of();
     }
     if (scene.files() == 1) {

@@ -61,7 +61,7 @@ final class Jdbc extends Profile {
         new Tip(
             "If there is no lock and each batch is quick, send larger ones: raise %s."
                 .formatted(
-                    scene.isSql()
+                    scene.writesTable()
                         ? "the table's option 'sink.buffer-flush.max-rows' (100 unless set)"
                         : "JdbcExecutionOptions' batch size"),
             "Larger batches hold their locks for longer. " + Tip.RESUBMIT));

@@ -41,7 +41,7 @@ final class Kafka extends Profile {
           new Tip(
               "If its readers can bear duplicates, do without transactions: set %s."
                   .formatted(
-                      scene.isSql()
+                      scene.writesTable()
                           ? "the table's option 'sink.delivery-guarantee' = 'at-least-once'"
                           : "the sink's delivery guarantee to AT_LEAST_ONCE"),
               "After a failure, records are written again. Stop the job with a savepoint first, so that no transaction stays open."));
@@ -50,7 +50,7 @@ final class Kafka extends Profile {
         brokers,
         new Tip(
             "If the brokers are well, send them less in fewer requests: set the producer's %1$scompression.type, and raise its %1$sbatch.size and %1$slinger.ms."
-                .formatted(scene.isSql() ? "properties." : ""),
+                .formatted(scene.writesTable() ? "properties." : ""),
             "More CPU, and records arrive a little later. " + Tip.RESUBMIT));
   }
 

@@ -64,8 +64,9 @@ public record Scene(
         .anyMatch(input -> !input.getPointwise());
   }
 
-  public boolean isSql() {
-    return Sql.made(job);
+  /** Whether its sink takes table options. */
+  boolean writesTable() {
+    return Sql.writesTable(this);
   }
 
   /** As its user knows it, for use within a sentence. */

@@ -103,9 +103,14 @@ public final class Sinks {
   }
 
   public static boolean isWriter(String operator) {
-    return Profiles.ALL.stream().anyMatch(profile -> profile.namesItsWriter(operator))
+    return isTableWriter(operator)
         || operator.startsWith("Sink: ")
         || operator.endsWith(": Writer");
+  }
+
+  /** Of a connector that names its operators itself. */
+  static boolean isTableWriter(String operator) {
+    return Profiles.ALL.stream().anyMatch(profile -> profile.namesItsWriter(operator));
   }
 
   /** Whether the vertex has a file sink, and no other that this class knows. */

@@ -68,7 +68,7 @@ public final class Sql {
 
   /** The table, the join or the function. Empty if the evidence does not single one out. */
   static Optional<String> termFor(Scene scene) {
-    if (!scene.isSql()) {
+    if (!made(scene.job())) {
       return Optional.empty();
     }
     if (scene.isInUserCode()) {
@@ -90,13 +90,27 @@ public final class Sql {
     return table(scene);
   }
 
+  /** A job can also hand a query's rows to a sink of the DataStream API. */
+  static boolean writesTable(Scene scene) {
+    List<String> writers = suspects(scene).stream().filter(Sinks::isWriter).toList();
+    return made(scene.job())
+        && (writers.isEmpty()
+            || writers.stream().anyMatch(each -> isPlanned(each) || Sinks.isTableWriter(each)));
+  }
+
+  private static List<String> suspects(Scene scene) {
+    return operators(scene.vertex().map(Vertex::getName).orElse(scene.operator()))
+        .filter(each -> scene.operator().contains(each) || each.contains(scene.operator()))
+        .toList();
+  }
+
   private static Optional<String> table(Scene scene) {
-    List<String> suspects =
-        operators(scene.vertex().map(Vertex::getName).orElse(scene.operator()))
-            .filter(each -> scene.operator().contains(each) || each.contains(scene.operator()))
-            .toList();
+    List<String> suspects = suspects(scene);
     boolean alone = suspects.size() == 1;
     if (scene.isIn(WRITING) || (alone && Sinks.isWriter(suspects.get(0)))) {
+      if (!writesTable(scene)) {
+        return Optional.empty();
+      }
       // A writer's name may leave the table to its committer downstream.
       List<String> writers = suspects.stream().filter(Sinks::isWriter).toList();
       String names = tables(writers.stream(), SINK_TABLE);

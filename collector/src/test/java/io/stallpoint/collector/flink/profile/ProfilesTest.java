@@ -59,6 +59,20 @@ class ProfilesTest {
     assertThat(scene.place()).isEqualTo(place);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "Calc[2] -> TableToDataStream -> Sink: totals, org.postgresql.core.PGStream.receiveChar, jdbc.internal.JdbcOutputFormat.flush, JdbcExecutionOptions",
+    "Calc[2] -> TableToDataStream -> out: Writer, org.apache.kafka.clients.producer.KafkaProducer.send, kafka.sink.KafkaWriter.write, producer's compression.type",
+    "Calc[2] -> out[3]: Writer, org.apache.kafka.clients.producer.KafkaProducer.send, kafka.sink.KafkaWriter.write, producer's properties.compression.type",
+    "Calc[2] -> out: CompactorOperator, com.amazonaws.http.AmazonHttpClient.execute, file.sink.compactor.operator.CompactService.compact, setNumCompactThreads"
+  })
+  void givesTableOptionsOnlyToTheSinkOfATable(
+      String chain, String client, String connector, String advice) {
+    Scene scene = scene(Work.RECORDS, chain, client, "org.apache.flink.connector." + connector);
+    assertThat(Profiles.advise(scene)).anyMatch(tip -> tip.summary().contains(advice));
+    assertThat(scene.place().startsWith("the table")).isEqualTo(chain.contains("[3]"));
+  }
+
   @Test
   void takesAnExceptionForNoSignOfSlowness() {
     Scene scene =
