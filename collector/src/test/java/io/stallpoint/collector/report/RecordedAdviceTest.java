@@ -106,6 +106,26 @@ class RecordedAdviceTest {
         .noneMatch(remedy -> remedy.summary().startsWith("Delete files in parallel"));
   }
 
+  /** Short pauses of the JVM cut the waits of these recordings into pieces. */
+  @ParameterizedTest
+  @CsvSource({"slow-service", "sql-lookup"})
+  void theLongestWaitOfBarriersIsNoShorterThanTheirMeanWait(String recording) {
+    Report.Verdict verdict = job(recording).verdict();
+
+    assertThat(secondsAfter("Barriers wait up to ", verdict.explanation()))
+        .isGreaterThanOrEqualTo(secondsAfter("They now wait ", verdict.remedies()));
+  }
+
+  private static double secondsAfter(String words, List<?> sentences) {
+    return Double.parseDouble(
+        sentences.toString().replaceFirst(".*" + words + "(\\S+) s .*", "$1"));
+  }
+
+  @Test
+  void doesNotSayThatAChangelogWritesItsStateInFull() {
+    assertThat(job("changelog").verdict().wontHelp().toString()).doesNotContain("in full");
+  }
+
   @Test
   void pointsAtAHangAndOffersNoLongerTimeout() {
     assertThat(job("hang").verdict().remedies())

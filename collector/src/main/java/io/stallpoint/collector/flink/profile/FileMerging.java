@@ -22,19 +22,14 @@ final class FileMerging extends Profile {
 
   @Override
   List<Tip> advise(Scene scene) {
-    Tip store =
+    return List.of(
         new Tip(
             "Find out why %s is slow to take the state files."
                 .formatted(scene.system().orElse("the store")),
-            Tip.OUTSIDE);
-    Tip unmerged =
+            Tip.OUTSIDE),
         new Tip(
             "Set %s: false. State files are then finished before the checkpoint completes, and not on the task's thread."
                 .formatted(Keys.FILE_MERGING),
-            "There are more files to write and delete, so on a slow store checkpoints can take longer. Needs a restart.");
-    // S3 keeps nothing of a file until it is closed, so there merging is also unsafe.
-    return scene.system().filter("S3"::equals).isPresent()
-        ? List.of(unmerged, store)
-        : List.of(store, unmerged);
+            "There are more files to write and delete, so on a slow store checkpoints can take longer. Needs a restart."));
   }
 }

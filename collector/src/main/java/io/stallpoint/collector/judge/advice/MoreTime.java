@@ -21,7 +21,7 @@ public final class MoreTime {
     if (!p.model.hasCompleted()) {
       p.wontHelp(
           "A longer checkpoint timeout or interval",
-          "No checkpoint has completed lately, so nothing shows that more time would be enough.");
+          "No checkpoint has completed since the trouble began, so nothing shows that more time would be enough.");
       return;
     }
     long intervalMs = (long) Math.ceil(1.25 * p.beforeMs / 1000) * 1000;

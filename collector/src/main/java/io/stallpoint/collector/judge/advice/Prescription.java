@@ -248,7 +248,8 @@ public final class Prescription {
       price.append(" In SQL: ").append(Sql.statements(spelt));
     }
     if (!model.hasCompleted()) {
-      price.append(" No checkpoint has completed lately, so the prediction is a best case.");
+      price.append(
+          " No checkpoint has completed since the trouble began, so the prediction is a best case.");
     }
     return new Remedy(summary, price.toString(), spelt, Map.of(), predictedMs);
   }

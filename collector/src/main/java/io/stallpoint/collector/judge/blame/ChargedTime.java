@@ -1,6 +1,7 @@
 package io.stallpoint.collector.judge.blame;
 
 import io.stallpoint.collector.evidence.Interval;
+import io.stallpoint.collector.evidence.TimeIndex;
 import io.stallpoint.collector.evidence.Timed;
 import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Glimpse;
@@ -53,6 +54,16 @@ public record ChargedTime(
 
   public long totalUs() {
     return Timed.totalUs(charges);
+  }
+
+  /**
+   * The most that they took of one checkpoint. A short pause can cut one wait into many charges.
+   */
+  public long mostOfOneCheckpointUs() {
+    TimeIndex<Charge> index = new TimeIndex<>(charges);
+    return timeline.checkpoints().stream()
+        .mapToLong(each -> index.during(each).stream().mapToLong(each::overlapUs).sum())
+        .reduce(longest.lengthUs(), Math::max);
   }
 
   /** The part of the case that took longest, when it is divided by this key. */

@@ -58,7 +58,7 @@ public final class AlignmentRule implements Rule {
         NETWORK,
         Culprit.process(waits, origin.process()).at(Blame.operator(waits.graph(), origin), null),
         "Barriers are under way for up to "
-            + Units.durationUs(waits.longest().lengthUs())
+            + Units.durationUs(waits.mostOfOneCheckpointUs())
             + " between "
             + origin.process()
             + " and "
@@ -83,7 +83,7 @@ public final class AlignmentRule implements Rule {
     Loads.Mean load = loads.mean(task, waits);
     String head =
         "Barriers wait up to "
-            + Units.durationUs(whole.longest().lengthUs())
+            + Units.durationUs(whole.mostOfOneCheckpointUs())
             + " for "
             + culprit.who();
     if (!load.isSaturated() && !whole.graph().producers(task).isEmpty()) {

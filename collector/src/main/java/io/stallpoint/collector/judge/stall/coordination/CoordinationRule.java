@@ -130,7 +130,7 @@ public final class CoordinationRule implements Rule {
         what
             + Units.bytes(span.getBytes())
             + " of state handles and inlined state delays a checkpoint by "
-            + Units.durationUs(main.longest().lengthUs())
+            + Units.durationUs(main.mostOfOneCheckpointUs())
             + ".");
   }
 
@@ -297,7 +297,7 @@ public final class CoordinationRule implements Rule {
         reason,
         Culprit.process(main, "jm").in(stack),
         "Checkpoints lose up to %s in the JobManager, where thread dumps show them waiting for %s."
-            .formatted(Units.durationUs(main.longest().lengthUs()), waitedFor.phrase()),
+            .formatted(Units.durationUs(main.mostOfOneCheckpointUs()), waitedFor.phrase()),
         DominantStack.sentence(stack),
         reason == null
             ? "The REST API does not show whether storage is slow or the metadata is large."

@@ -48,7 +48,7 @@ public final class UnknownRule implements Rule {
   public Explanation explainFromOutside(ChargedTime whole) {
     ChargedTime main = whole.largestBy(charge -> Objects.toString(charge.origin().subtask()));
     Culprit at = Culprit.of(main, main.longest().origin());
-    String time = Units.durationUs(main.longest().lengthUs());
+    String time = Units.durationUs(main.mostOfOneCheckpointUs());
     String sentence =
         switch (main.longest().waitedFor()) {
           case UNSEEN_GATE ->

@@ -54,7 +54,7 @@ public final class UploadRemedies {
   }
 
   static void forEveryReason(Prescription p) {
-    if (p.setup.onHeap()) {
+    if (p.setup.onHeap() && !waitsForChangelog(p.culprit)) {
       p.wontHelp(
           "Turning on " + p.key(Keys.INCREMENTAL) + " alone",
           "State on the heap is written in full every time.");

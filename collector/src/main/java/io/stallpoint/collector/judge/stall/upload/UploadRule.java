@@ -215,7 +215,7 @@ public final class UploadRule implements Rule {
         "The upload of %s takes up to %s%s."
             .formatted(
                 blame.culprit().who(),
-                Units.durationUs(main.longest().lengthUs()),
+                Units.durationUs(main.mostOfOneCheckpointUs()),
                 bytes == 0 ? "" : ", for up to " + Units.bytes(bytes)),
         blame.spread(),
         "The REST API does not show why: slow storage, throttling, a wait for a connection, many files, much state and a process that stands still all look alike.");
