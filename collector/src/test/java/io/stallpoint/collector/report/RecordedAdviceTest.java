@@ -121,6 +121,21 @@ class RecordedAdviceTest {
         sentences.toString().replaceFirst(".*" + words + "(\\S+) s .*", "$1"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"compaction", "async-queue"})
+  void offersOnlyAnIntervalThatTheSlowestCheckpointsFitInto(String recording) {
+    Job job = job(recording);
+    Remedy interval =
+        job.verdict().remedies().stream()
+            .filter(remedy -> remedy.summary().startsWith("Lengthen the interval"))
+            .findFirst()
+            .orElseThrow();
+
+    assertThat(job.checkpoints())
+        .filteredOn(each -> each.status().equals("completed"))
+        .allMatch(each -> each.totalMs() - each.lateMs() <= interval.predictedPeriodMs());
+  }
+
   @Test
   void doesNotSayThatAChangelogWritesItsStateInFull() {
     assertThat(job("changelog").verdict().wontHelp().toString()).doesNotContain("in full");

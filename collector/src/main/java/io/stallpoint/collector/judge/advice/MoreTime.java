@@ -24,7 +24,12 @@ public final class MoreTime {
           "No checkpoint has completed since the trouble began, so nothing shows that more time would be enough.");
       return;
     }
-    long intervalMs = (long) Math.ceil(1.25 * p.beforeMs / 1000) * 1000;
+    long longestMs =
+        p.model.checkpoints().stream().mapToLong(Checkpoint::lengthMs).max().orElseThrow();
+    // The mean period hides a stall that holds up only some of the checkpoints.
+    double neededMs =
+        Math.max(1.25 * p.beforeMs, (double) longestMs / Math.max(1, p.job.getMaxConcurrent()));
+    long intervalMs = (long) Math.ceil(neededMs / 1000) * 1000;
     if (p.job.getIntervalMs() > 0 && p.beforeMs > p.job.getIntervalMs()) {
       String interval = Quantities.seconds((double) intervalMs);
       // Flink refuses an interval during backlog that is the shorter of the two.
@@ -44,8 +49,6 @@ public final class MoreTime {
           "The cause stays. A failure replays up to %s of input, and sinks that commit publish that rarely. Needs a restart.%s"
               .formatted(time(intervalMs), Cautions.transactions(p.setup.sinks())));
     }
-    long longestMs =
-        p.model.checkpoints().stream().mapToLong(Checkpoint::lengthMs).max().orElseThrow();
     if (2 * longestMs > p.job.getTimeoutMs() && p.stall != Stall.DELETION) {
       p.lastResort(
           Map.of(Keys.TIMEOUT, Quantities.seconds(3.0 * longestMs)),

@@ -110,15 +110,27 @@ public final class Prescription {
     rank(new Remedy(summary, priced.tradeOff(), Map.of(), options, priced.predictedPeriodMs()));
   }
 
+  /**
+   * A change that may fall well short of its model, and so gets no prediction and does not lead.
+   */
+  public void setAtBest(
+      Map<String, ?> config, SchedulerModel best, String summary, String tradeOff) {
+    if (isWorthwhile(best.periodMs())) {
+      suggest(config, summary, tradeOff);
+    }
+  }
+
   private void rank(Remedy remedy) {
-    long afterMs = predictedMs(remedy);
-    boolean worthwhile =
+    (isWorthwhile(predictedMs(remedy)) ? cures : lesser).add(remedy);
+  }
+
+  private boolean isWorthwhile(long afterMs) {
+    boolean gains =
         !model.hasCompleted()
             || afterMs <= job.getIntervalMs()
             || afterMs <= (1 - WORTHWHILE) * beforeMs;
     // The model's period can be longer than the one that the report shows.
-    boolean setback = afterMs > Math.max(measuredMs, job.getIntervalMs());
-    (worthwhile && !setback ? cures : lesser).add(remedy);
+    return gains && afterMs <= Math.max(measuredMs, job.getIntervalMs());
   }
 
   /** A change that only makes room for the stall. */
@@ -247,7 +259,7 @@ public final class Prescription {
         && spelt.keySet().stream().allMatch(key -> key.startsWith("execution.checkpointing."))) {
       price.append(" In SQL: ").append(Sql.statements(spelt));
     }
-    if (!model.hasCompleted()) {
+    if (!model.hasCompleted() && predictedMs > 0) {
       price.append(
           " No checkpoint has completed since the trouble began, so the prediction is a best case.");
     }

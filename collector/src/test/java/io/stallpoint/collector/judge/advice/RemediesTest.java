@@ -46,14 +46,14 @@ class RemediesTest {
   }
 
   @Test
-  void predictsAPartialCureAndLeadsWithReliefWhereThatDoesBetter() {
+  void leadsWithReliefAndPredictsNothingOfAnOverlapThatCannotKeepUp() {
     sketch.fileBytes = 5 << 20;
     sketch.deleteMs = 240;
 
     assertThat(deletion().remedies().get(0).agentOptions()).isEqualTo(Map.of("relief", "cleanup"));
     assertThat(deletion().remedies().get(0).predictedPeriodMs()).isEqualTo(70_000);
-    // (5,001 files x 240 ms + 10 s) / (8 + 1)
-    assertThat(deletion().remedies().get(1).predictedPeriodMs()).isBetween(133_000L, 136_000L);
+    assertThat(deletion().remedies().get(1).config()).containsEntry(Keys.MAX_CONCURRENT, "8");
+    assertThat(deletion().remedies().get(1).predictedPeriodMs()).isNull();
   }
 
   @Test

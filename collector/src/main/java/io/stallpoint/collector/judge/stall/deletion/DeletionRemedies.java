@@ -133,8 +133,8 @@ final class DeletionRemedies {
   /** The gate lets one discard more than the number of concurrent checkpoints run at once. */
   private static void overlapDiscards(Prescription p) {
     double cycleMs = p.deletes.discardMs() + p.model.meanDurationMs();
-    int concurrent =
-        (int) Math.min(Concurrency.MOST, Math.ceil(cycleMs / Math.max(1, p.job.getIntervalMs())));
+    double needed = Math.ceil(cycleMs / Math.max(1, p.job.getIntervalMs()));
+    int concurrent = (int) Math.min(Concurrency.MOST, needed);
     if (concurrent <= p.job.getMaxConcurrent() || !Concurrency.mayRise(p)) {
       return;
     }
@@ -144,19 +144,26 @@ final class DeletionRemedies {
     if (threads > p.deletes.threads()) {
       config.put(p.deletes.poolKey(), threads);
     }
-    p.set(
-        config,
-        p.model
-            .withMaxConcurrent(concurrent)
-            .withDeletes(p.deletes.withThreads(threads, p.deletes.ackThreads())),
+    String summary =
         "Let %d discards of %s each overlap instead of %d. Flink holds triggers only while more checkpoints await cleanup than may run concurrently.%s"
             .formatted(
                 concurrent + 1,
                 time(p.deletes.discardMs()),
                 p.job.getMaxConcurrent() + 1,
-                Concurrency.condition(p)),
+                Concurrency.condition(p));
+    String tradeOff =
         "No discard gets faster. Up to %d checkpoints can pile up when they are slow, one that is overtaken is aborted, and unaligned checkpoints are ruled out. Needs a restart."
-            .formatted(concurrent));
+            .formatted(concurrent);
+    SchedulerModel after =
+        p.model
+            .withMaxConcurrent(concurrent)
+            .withDeletes(p.deletes.withThreads(threads, p.deletes.ackThreads()));
+    if (needed > concurrent) {
+      // Triggers then come in bursts, and the model does not know how many of those are aborted.
+      p.setAtBest(config, after, summary + " That is not enough to keep the interval.", tradeOff);
+    } else {
+      p.set(config, after, summary, tradeOff);
+    }
   }
 
   private static void upgrade(Prescription p) {
