@@ -128,7 +128,8 @@ public final class Reports {
         .anyMatch(
             each ->
                 each.jobManager().heardUntilUs() >= evidence.fromUs()
-                    && (each.job().getEndedAtUs() == 0
+                    && (!facts.isOver()
+                        || each.job().getEndedAtUs() == 0
                         || each.job().getEndedAtUs() >= evidence.fromUs()));
   }
 

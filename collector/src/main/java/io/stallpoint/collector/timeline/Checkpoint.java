@@ -65,6 +65,19 @@ public record Checkpoint(
     return Charge.usByStall(path).getOrDefault(stall, 0L) / 1000;
   }
 
+  /** As if what nobody saw of it had gone to the same as this charge. */
+  public Checkpoint withUnexplainedAs(Charge like) {
+    List<Charge> assumed =
+        path.stream()
+            .map(
+                charge ->
+                    charge.stall() == Stall.UNEXPLAINED
+                        ? new Charge(charge.interval(), like.waitedFor(), like.origin())
+                        : charge)
+            .toList();
+    return new Checkpoint(step, status, steps, progress, late, assumed, lost);
+  }
+
   /** What each subtask reported, as far as that is still kept. */
   public List<VertexAcks> acks() {
     AckTable table = progress.table();

@@ -137,6 +137,28 @@ class RecordedAdviceTest {
   }
 
   @Test
+  void predictsFromWhatTheAgentSeesThoughMostCheckpointsCameBeforeIt() {
+    Job job = job("sql-attach");
+
+    assertThat(job.verdict().remedies())
+        .filteredOn(remedy -> remedy.summary().startsWith("Let barriers overtake"))
+        .extracting(Remedy::predictedPeriodMs)
+        .containsExactly(job.intervalMs());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "lock, without holding the lock",
+    "own-threads, finish sooner",
+    "listener, finish sooner"
+  })
+  void doesNotPutAnotherThreadsCodeOnTheTasksThread(String recording, String advice) {
+    assertThat(job(recording).verdict().remedies().toString())
+        .contains(advice)
+        .doesNotContain("It runs on the task's thread");
+  }
+
+  @Test
   void doesNotSayThatAChangelogWritesItsStateInFull() {
     assertThat(job("changelog").verdict().wontHelp().toString()).doesNotContain("in full");
   }

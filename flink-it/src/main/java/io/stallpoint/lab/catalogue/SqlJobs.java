@@ -66,6 +66,25 @@ final class SqlJobs {
                     .shows(EXPLANATION, "the function com.acme.RiskScore")
                     .shows(FIRST_REMEDY, "AsyncScalarFunction")
                     .shows(FOR_THROUGHPUT, "AsyncScalarFunction")),
+        scenario("sql-python", "A function's Python worker cannot start, for want of PyFlink")
+            .cluster(withSql("python").set("python.executable", "python3"))
+            .job(sql(SqlScripts.PYTHON_FUNCTION))
+            .patienceSeconds(40)
+            .expect(
+                stall("failure")
+                    .shows(EXPLANATION, "The Python worker failed")
+                    .shows(FIRST_REMEDY, "TaskManager's log")),
+        scenario("sql-attach", "The agent comes to a TaskManager that is already behind a lookup")
+            .cluster(withSql("jdbc").postgres(SLOW_CUSTOMERS).withoutAgent("tm-1"))
+            .job(sql(SqlScripts.LOOKUP))
+            .after(2, run -> run.cluster().attachAgent("tm-1"))
+            .patienceSeconds(15)
+            .expect(
+                stall("alignment", "backpressure")
+                    .partlyUnseen()
+                    .shows(EXPLANATION, "the lookup join on the table 'customers'")
+                    .shows("/verdict/culprit/waitsFor/system", "PostgreSQL")
+                    .omits("ttach the agent")),
         scenario("sql-paimon", "Paimon writes 8 partitions of 2 buckets to slow S3")
             .cluster(withSql("hadoop", "paimon"))
             .job(sql(SqlScripts.PAIMON))

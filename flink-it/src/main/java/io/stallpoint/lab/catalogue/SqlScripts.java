@@ -50,6 +50,8 @@ final class SqlScripts {
           INSERT INTO scored SELECT id, risk_score(note) FROM distinct_orders;
           """;
 
+  static final String PYTHON_FUNCTION = FUNCTION.replace("RiskScore", "PythonRiskScore");
+
   static final String PAIMON =
       ORDERS
           + """

@@ -99,10 +99,10 @@ final class Waits {
                 stall("commit", "slow-storage")
                     .culprit(process("tm-1").waitsFor("S3"))
                     .explains("file merging")
-                    .advises("file-merging.enabled: false")
+                    .advises("why S3 is slow")
                     .warning("cannot be restored")),
         scenario("compaction", "Little of 14 MB changes, and RocksDB's compaction rewrites it all")
-            .cluster(recentFlink().incremental().plugin(HADOOP))
+            .cluster(recentFlink().incremental().plugin(HADOOP).libraries("changelog"))
             .job(orders().smallState().parallelism(2).with("customers", 16).with("wishKb", 1750))
             .fault(on(PUT_OBJECT).at("/shared/").megabytesPerSecond(2))
             // The first upload is of state that is really new.

@@ -17,6 +17,7 @@ import io.stallpoint.lab.cluster.Job;
 import io.stallpoint.lab.cluster.Setup;
 import io.stallpoint.lab.scenario.Scenario;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The scenarios that a setting can cure: in part, or like those of the catalogue in full. */
@@ -37,7 +38,28 @@ public final class Curable {
           "metadata-size",
           "ack-lost",
           "gc",
-          "neighbour");
+          "neighbour",
+          "heap-timers",
+          "in-flight-data",
+          "compaction",
+          "finished-source",
+          "memory-storage",
+          "fan-out");
+
+  /** What a user makes of a first remedy that names its settings in a sentence. */
+  private static final Map<String, Map<String, String>> FILLED_IN =
+      Map.of(
+          "compaction",
+          Map.of(
+              "state.changelog.enabled", "true",
+              "state.changelog.storage", "filesystem",
+              "state.changelog.dstl.dfs.base-path", "s3://lab/changelog"),
+          "finished-source",
+          Map.of("execution.checkpointing.checkpoints-after-tasks-finish.enabled", "true"),
+          "memory-storage",
+          Map.of("state.checkpoint-storage", "filesystem"),
+          "fan-out",
+          Map.of("taskmanager.network.memory.max-overdraft-buffers-per-gate", "64"));
 
   public static final List<String> NAMES =
       Stream.concat(inPart().map(Scenario::name), OF_THE_CATALOGUE.stream()).toList();
@@ -46,6 +68,12 @@ public final class Curable {
   private static final int LARGE_KB = 900;
 
   private Curable() {}
+
+  /** Empty unless the sentence names every one of them. */
+  static Map<String, String> settingsIn(String sentence, String scenario) {
+    Map<String, String> settings = FILLED_IN.getOrDefault(scenario, Map.of());
+    return settings.keySet().stream().allMatch(sentence::contains) ? settings : Map.of();
+  }
 
   /** A new instance each time. */
   static Scenario named(String name) {

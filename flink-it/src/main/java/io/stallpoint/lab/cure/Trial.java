@@ -54,7 +54,8 @@ public record Trial(
             .orElse(MissingNode.getInstance());
     Map<String, String> options = new TreeMap<>();
     remedy.path("agentOptions").forEachEntry((key, value) -> options.put(key, value.asText()));
-    Map<String, String> config = new TreeMap<>();
+    Map<String, String> config =
+        new TreeMap<>(Curable.settingsIn(remedy.path("summary").asText(), name));
     remedy.path("config").forEachEntry((key, value) -> config.put(key, value.asText()));
     return new Trial(
         name,
@@ -82,7 +83,8 @@ public record Trial(
         > Math.max((1 - LEAST_FALL) * before.period().ms(), ON_SCHEDULE * intervalMs())) {
       misses.add("the period fell too little");
     }
-    if (!(Math.abs(after.ms() - predictedMs) <= MOST_ERROR * predictedMs)) {
+    boolean predicted = !Double.isNaN(predictedMs);
+    if (predicted && Math.abs(after.ms() - predictedMs) > MOST_ERROR * predictedMs) {
       misses.add("the prediction was off");
     }
     return misses;

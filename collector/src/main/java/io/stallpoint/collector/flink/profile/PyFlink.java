@@ -2,9 +2,13 @@ package io.stallpoint.collector.flink.profile;
 
 import io.stallpoint.collector.flink.profile.Scene.Work;
 import java.util.List;
+import java.util.regex.Pattern;
 
-/** PyFlink, from its sources alone. The job's functions run in a worker that no sample sees. */
+/** PyFlink. The job's functions run in a worker that no sample sees. */
 final class PyFlink extends Profile {
+  private static final Pattern FINDING_PYFLINK =
+      Pattern.compile("\\.PythonEnvironmentManagerUtils\\.");
+
   PyFlink() {
     super(
         "PyFlink",
@@ -18,6 +22,9 @@ final class PyFlink extends Profile {
 
   @Override
   String explain(Scene scene) {
+    if (scene.work() == Work.FAILURE && scene.isIn(FINDING_PYFLINK)) {
+      return "The Python worker failed to start: Flink could not run Python, or prepare its packages.";
+    }
     return scene.work() == Work.FAILURE
         ? "The Python worker failed, or did not start. An exit code of 0 does not mean that it was well."
         : "It waits for the job's Python code, which stack samples cannot see into.";
@@ -25,6 +32,12 @@ final class PyFlink extends Profile {
 
   @Override
   List<Tip> advise(Scene scene) {
+    if (scene.work() == Work.FAILURE && scene.isIn(FINDING_PYFLINK)) {
+      return List.of(
+          new Tip(
+              "Check that python.executable names a Python that every TaskManager has, with the package apache-flink and the job's requirements. The TaskManager's log has the command that failed, and its output.",
+              Tip.OUTSIDE));
+    }
     if (scene.work() == Work.FAILURE) {
       return List.of(
           new Tip(

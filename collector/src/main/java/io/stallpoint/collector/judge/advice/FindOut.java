@@ -7,7 +7,9 @@ import io.stallpoint.collector.judge.blame.Culprit;
 import io.stallpoint.collector.judge.blame.DominantStack;
 import io.stallpoint.collector.judge.blame.WaitsFor;
 import io.stallpoint.collector.timeline.Stall;
+import io.stallpoint.wire.Stack;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** For a stall whose reason is not known: what was seen, and how to learn more. Never a cure. */
@@ -51,6 +53,24 @@ public final class FindOut {
             .formatted(p.culprit.processName(), p.culprit.code()),
         "No savepoint can complete while it waits, so a restart goes back to the last checkpoint.");
     return true;
+  }
+
+  /** False unless the job's code that is slow runs on a thread that the task's waits for. */
+  public static boolean otherThread(Prescription p, String tradeOff) {
+    Optional<Stack> other =
+        Optional.ofNullable(p.culprit.stack()).flatMap(DominantStack::awaitedInUserCode);
+    other.ifPresent(
+        thread ->
+            p.advise(
+                "Have %s %s. The task's thread waits for %s, which runs that code."
+                    .formatted(
+                        p.culprit.code(),
+                        thread.getLink() == Stack.Link.LOCK
+                            ? "do its slow work without holding the lock"
+                            : "finish sooner, or leave it less to do",
+                        DominantStack.phrase(thread)),
+                tradeOff));
+    return other.isPresent();
   }
 
   /** For a thread that was seen in a call to a database or a service. */

@@ -16,6 +16,7 @@ import io.stallpoint.collector.judge.predict.StateFiles;
 import io.stallpoint.collector.judge.stall.Cause;
 import io.stallpoint.collector.judge.stall.Reason;
 import io.stallpoint.collector.judge.stall.deletion.ReliefRemedies;
+import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Checkpoint;
 import io.stallpoint.collector.timeline.JobFacts;
 import io.stallpoint.collector.timeline.Stall;
@@ -84,7 +85,7 @@ public final class Prescription {
     fromUs = window.startUs();
     job = timeline.job();
     setup = timeline.setup();
-    List<Checkpoint> checkpoints = SchedulerModel.sample(timeline, fromUs);
+    List<Checkpoint> checkpoints = asIfWatched(SchedulerModel.sample(timeline, fromUs), window);
     files = StateFiles.measure(timeline, checkpoints);
     deletes =
         ReliefRemedies.asRelieved(facts, Deletes.measure(timeline, fromUs, setup, files.count()));
@@ -92,6 +93,20 @@ public final class Prescription {
     beforeMs = Math.max(Objects.requireNonNullElse(periodMs, 0L), model.periodMs());
     measuredMs = Objects.requireNonNullElse(periodMs, Long.MAX_VALUE);
     tips = Scenes.of(stall, culprit, timeline, window).map(Profiles::advise).orElse(List.of());
+  }
+
+  /** What held checkpoints before the culprit's agent came is taken to be what holds them now. */
+  private List<Checkpoint> asIfWatched(List<Checkpoint> checkpoints, Interval window) {
+    long watchedFromUs = culpritProcess().map(run -> run.context().getStartedAtUs()).orElse(0L);
+    Optional<Charge> seen =
+        timeline.chargesDuring(window).stream().filter(each -> each.stall() == stall).findFirst();
+    return checkpoints.stream()
+        .map(
+            each ->
+                seen.filter(any -> each.startUs() < watchedFromUs)
+                    .map(each::withUnexplainedAs)
+                    .orElse(each))
+        .toList();
   }
 
   public boolean isFor(Reason... any) {

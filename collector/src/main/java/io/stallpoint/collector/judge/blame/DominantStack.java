@@ -73,6 +73,12 @@ public record DominantStack(
     return Code.userFrame(frames);
   }
 
+  /** Empty if the sampled thread runs the job's code itself. */
+  public Optional<Stack> awaitedInUserCode() {
+    String frame = userFrame();
+    return awaited.stream().filter(thread -> thread.getFramesList().contains(frame)).findFirst();
+  }
+
   /** That the sampled thread waits for the others rests only on their running related code. */
   public boolean isGuessed() {
     return awaited.stream().anyMatch(thread -> thread.getLink() == Stack.Link.SAME_CODE);
@@ -129,8 +135,7 @@ public record DominantStack(
     if (other.isEmpty()) {
       return start + "its thread " + doing(system, frame) + ".";
     }
-    boolean inOther =
-        stack.awaited().stream().anyMatch(thread -> thread.getFramesList().contains(frame));
+    boolean inOther = stack.awaitedInUserCode().isPresent();
     String own = inOther || frame == null ? "it " : "its thread is in " + frame + ", and ";
     String others = doing(system, inOther ? frame : null);
     return start
@@ -147,7 +152,8 @@ public record DominantStack(
     return "waits for " + system.phrase() + (frame == null ? "" : ", in " + frame);
   }
 
-  private static String phrase(Stack awaited) {
+  /** What a thread that waits for this one waits for. */
+  public static String phrase(Stack awaited) {
     String thread = "'" + Units.shortened(awaited.getThread(), 80) + "'";
     return switch (awaited.getLink()) {
       case LOCK -> "a lock of the thread " + thread;

@@ -115,8 +115,9 @@ class PrintedKeysTest {
 
   private static void assertSound(Remedy remedy, Catalogue catalogue) {
     assertThat(remedy.tradeOff()).isNotBlank();
-    assertThat(remedy.predictedPeriodMs() == null)
-        .isEqualTo(remedy.config().isEmpty() && remedy.agentOptions().isEmpty());
+    if (remedy.config().isEmpty() && remedy.agentOptions().isEmpty()) {
+      assertThat(remedy.predictedPeriodMs()).isNull();
+    }
     assertThat(
             ConfigCheck.of(
                 Settings.running(catalogue, remedy.config()),

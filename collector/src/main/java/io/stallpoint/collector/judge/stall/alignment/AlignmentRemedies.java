@@ -90,7 +90,9 @@ final class AlignmentRemedies {
       holdup.get().prescribe(p);
     } else if (p.culprit.callsAnotherSystem()) {
       FindOut.otherSystem(p);
-    } else if (!p.adviseByProfile() && !FindOut.missingThread(p)) {
+    } else if (!p.adviseByProfile()
+        && !FindOut.missingThread(p)
+        && !FindOut.otherThread(p, Cautions.CODE_CHANGE)) {
       p.advise(
           "Shorten the longest single call in %s. The task reads no barrier until that call returns."
               .formatted(p.culprit.code()),

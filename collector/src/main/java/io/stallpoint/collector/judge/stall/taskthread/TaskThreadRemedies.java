@@ -90,7 +90,10 @@ final class TaskThreadRemedies {
     if (p.culprit.callsAnotherSystem()) {
       FindOut.otherSystem(p);
     }
-    p.advise(summary.formatted(p.culprit.code()), Cautions.CODE_CHANGE + " " + caution);
+    String tradeOff = Cautions.CODE_CHANGE + " " + caution;
+    if (!FindOut.otherThread(p, tradeOff)) {
+      p.advise(summary.formatted(p.culprit.code()), tradeOff);
+    }
   }
 
   /** By where the thread was, since backends do quite different things in a snapshot. */
