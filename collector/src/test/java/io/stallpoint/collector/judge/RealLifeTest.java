@@ -108,6 +108,24 @@ class RealLifeTest {
   }
 
   @Test
+  void anUploadWhoseCheckpointHasCompletedIsNotSaidToGoOn() {
+    long endMs = Recordings.evidence("far-bucket").untilUs() / 1000;
+    List<String> sentences = new ArrayList<>();
+    for (long atMs = endMs - 4000; atMs <= endMs; atMs += 250) {
+      Evidence now = Recordings.evidence("far-bucket", atMs);
+      Evidence earlier = Recordings.evidence("far-bucket", atMs - 1000);
+      List<AgentRun> runs = new ArrayList<>(Edits.only(now, Edits::isJobManager).runs());
+      runs.addAll(Edits.only(earlier, run -> !Edits.isJobManager(run)).runs());
+      sentences.add(
+          String.valueOf(job(new Evidence(now.fromUs(), now.untilUs(), runs)).timeSpent()));
+    }
+
+    assertThat(sentences)
+        .anyMatch(each -> each.contains("The upload of"))
+        .noneMatch(each -> each.contains("has not ended"));
+  }
+
+  @Test
   void aJobManagerThatIsReplacedWithoutTheAgentIsMissed() {
     Evidence whole = Recordings.evidence("upload");
     Evidence early = Recordings.evidence("upload", whole.untilUs() / 1000 - 13_000);

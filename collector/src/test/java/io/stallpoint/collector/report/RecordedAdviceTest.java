@@ -159,6 +159,12 @@ class RecordedAdviceTest {
   }
 
   @Test
+  void leadsWithTheMachineIfTheCodeIsQuickElsewhere() {
+    assertThat(job("bad-host").verdict().remedies().get(0).summary()).contains("sets tm-2 apart");
+    assertThat(job("snapshot").verdict().remedies().toString()).doesNotContain("apart");
+  }
+
+  @Test
   void doesNotSayThatAChangelogWritesItsStateInFull() {
     assertThat(job("changelog").verdict().wontHelp().toString()).doesNotContain("in full");
   }

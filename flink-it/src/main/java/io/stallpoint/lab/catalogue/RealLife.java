@@ -56,7 +56,8 @@ final class RealLife {
             .expect(
                 stall("snapshot", "user-code")
                     .culprit(process("tm-2"))
-                    .mention("look at that machine")),
+                    .mention("look at that machine")
+                    .advises("what sets tm-2 apart")),
         scenario("attach-hung", "The agents arrive when a snapshot has already hung")
             .cluster(flink().version("1.20.5").withoutAgents().set("heartbeat.interval", 2000))
             .job(

@@ -55,6 +55,17 @@ public final class FindOut {
     return true;
   }
 
+  /** The same code is quick elsewhere, so this comes before any change to it. */
+  public static void oddMachine(Prescription p) {
+    if (p.culprit.slowOnlyOn() != null) {
+      p.advise(
+          "Find out what sets %s apart, where alone %s is slow: its CPU, disk or network, or its way to the systems that the job calls. Replacing it shows whether the machine is the cause."
+              .formatted(p.culprit.slowOnlyOn(), p.culprit.place()),
+          Cautions.OUTSIDE
+              + " A job whose TaskManager is stopped goes back to its last checkpoint.");
+    }
+  }
+
   /** False unless the job's code that is slow runs on a thread that the task's waits for. */
   public static boolean otherThread(Prescription p, String tradeOff) {
     Optional<Stack> other =

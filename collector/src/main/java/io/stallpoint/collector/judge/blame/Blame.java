@@ -63,7 +63,8 @@ public record Blame(Culprit culprit, Origin origin, String spread) {
             "Only its subtasks on "
                 + place.apply(subtask)
                 + " are slow, so look at that machine and not at the code.";
-        return new Blame(culprit.at(operator, null), origin, spread);
+        return new Blame(
+            culprit.at(operator, null).confinedTo(place.apply(subtask)), origin, spread);
       }
     }
     if (slow.size() > 1 && slow.size() * 2 > siblings.size()) {

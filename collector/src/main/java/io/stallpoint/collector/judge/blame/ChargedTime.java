@@ -14,6 +14,7 @@ import io.stallpoint.collector.timeline.Timeline;
 import io.stallpoint.collector.timeline.Witness;
 import io.stallpoint.collector.words.Units;
 import io.stallpoint.wire.StackSamples;
+import io.stallpoint.wire.Stage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,7 +109,7 @@ public record ChargedTime(
    * The usual length of those steps. One that has not ended counts only if it is already longer.
    */
   public String stepLength() {
-    List<Step> steps = steps();
+    List<Step> steps = steps().stream().filter(step -> !hasEndedUntold(step)).toList();
     long openUs =
         steps.stream().filter(Step::isOpen).mapToLong(timeline.range()::overlapUs).max().orElse(0);
     // Weighted by length, since a stage that is slow in one checkpoint is on the path of others
@@ -122,5 +124,17 @@ public record ChargedTime(
     return openUs > 2 * endedUs
         ? "has not ended after " + Units.durationUs(openUs)
         : "takes " + Units.durationUs(endedUs);
+  }
+
+  /** Its checkpoint has completed, and its TaskManager's next batch will say so. */
+  private boolean hasEndedUntold(Step step) {
+    return step.isOpen()
+        && Stream.of(Stage.FLUSH, Stage.SNAPSHOT, Stage.UPLOAD).anyMatch(step::is)
+        && timeline.checkpoints().stream()
+            .anyMatch(
+                each ->
+                    each.isCompleted()
+                        && each.id() == step.checkpoint()
+                        && each.overlapUs(step) > 0);
   }
 }

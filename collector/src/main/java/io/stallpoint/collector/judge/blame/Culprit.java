@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Who is to blame, as exactly as the evidence says and no more.
  *
  * @param job the name of another job, if that one is to blame
+ * @param slowOnlyOn the process or host, if the operator's subtasks are slow there and nowhere else
  */
 public record Culprit(
     String process,
@@ -22,7 +23,18 @@ public record Culprit(
     @Nullable String job,
     @Nullable String operator,
     @Nullable Integer subtask,
-    @Nullable DominantStack stack) {
+    @Nullable DominantStack stack,
+    @Nullable String slowOnlyOn) {
+
+  public Culprit(
+      String process,
+      @Nullable String host,
+      @Nullable String job,
+      @Nullable String operator,
+      @Nullable Integer subtask,
+      @Nullable DominantStack stack) {
+    this(process, host, job, operator, subtask, stack, null);
+  }
 
   public static final Culprit NOBODY = new Culprit("", null, null, null, null, null);
 
@@ -53,15 +65,19 @@ public record Culprit(
   }
 
   public Culprit at(@Nullable String operatorName, @Nullable Integer index) {
-    return new Culprit(process, host, job, operatorName, index, stack);
+    return new Culprit(process, host, job, operatorName, index, stack, slowOnlyOn);
   }
 
   public Culprit in(@Nullable DominantStack frames) {
-    return new Culprit(process, host, job, operator, subtask, frames);
+    return new Culprit(process, host, job, operator, subtask, frames, slowOnlyOn);
   }
 
   public Culprit ofJob(@Nullable String name) {
-    return new Culprit(process, host, name, operator, subtask, stack);
+    return new Culprit(process, host, name, operator, subtask, stack, slowOnlyOn);
+  }
+
+  Culprit confinedTo(String place) {
+    return new Culprit(process, host, job, operator, null, stack, place);
   }
 
   /** For the subject of a sentence. */

@@ -21,6 +21,7 @@ public interface Rule {
     if (reason == null) {
       FindOut.prescribe(p);
     } else {
+      FindOut.oddMachine(p);
       reason.remedies().accept(p);
       prescribeForEveryReason(p);
     }
