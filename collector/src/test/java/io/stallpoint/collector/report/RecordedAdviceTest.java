@@ -164,6 +164,16 @@ class RecordedAdviceTest {
     assertThat(job("snapshot").verdict().remedies().toString()).doesNotContain("apart");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "throttled-deletes, deletion, deletes a checkpoint's files in parallel",
+    "alignment, fan-out, give it more subtasks"
+  })
+  void doesNotAdviseWhatTheSameReportCallsUseless(String useless, String useful, String advice) {
+    assertThat(job(useless).verdict().remedies().toString()).doesNotContain(advice);
+    assertThat(job(useful).verdict().remedies().toString()).contains(advice);
+  }
+
   @Test
   void doesNotSayThatAChangelogWritesItsStateInFull() {
     assertThat(job("changelog").verdict().wontHelp().toString()).doesNotContain("in full");

@@ -136,11 +136,24 @@ final class AlignmentRemedies {
     if (p.culprit.callsAnotherSystem()) {
       FindOut.otherSystem(p);
     } else if (!p.adviseByProfile()) {
+      boolean alone = isSlowerThanItsSiblings(p);
       p.advise(
-          "Speed up %s, or give it more subtasks. It is the bottleneck, and barriers queue behind its records. Only this also cures the lag."
-              .formatted(p.culprit.code()),
-          "A change to the job, or more slots. " + Cautions.MORE_SUBTASKS);
+          "Speed up %s, or %s. It is the bottleneck, and barriers queue behind its records. Only this also cures the lag."
+              .formatted(
+                  p.culprit.code(),
+                  alone
+                      ? "find what slows subtask " + p.culprit.subtask() + " alone"
+                      : "give it more subtasks"),
+          alone
+              ? Cautions.CODE_CHANGE
+              : "A change to the job, or more slots. " + Cautions.MORE_SUBTASKS);
     }
+  }
+
+  private static boolean isSlowerThanItsSiblings(Prescription p) {
+    return p.culprit.subtask() != null
+        && p.job.getVerticesList().stream()
+            .anyMatch(vertex -> p.culprit.runsIn(vertex) && vertex.getParallelism() > 1);
   }
 
   /** Why this job must not turn unaligned checkpoints on, if it must not. */

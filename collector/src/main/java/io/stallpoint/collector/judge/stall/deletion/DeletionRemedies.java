@@ -68,7 +68,7 @@ final class DeletionRemedies {
 
   static void forEveryReason(Prescription p) {
     boolean relieved = ReliefRemedies.isAtWork(p.facts);
-    if (!relieved && !p.setup.atLeast(1, 19)) {
+    if (!relieved && !p.setup.atLeast(1, 19) && !p.isFor(DeletionRule.THROTTLED)) {
       upgrade(p);
     }
     if (p.deletes.foreignFiles() > p.deletes.files()) {
