@@ -36,6 +36,7 @@ final class CoreMeter {
   private long lookedAtUs;
   private boolean wasStarved;
   private boolean wasBusy;
+  private boolean mayBeThrottled = true;
 
   CoreMeter(Proc proc, ControlGroup limits, Consumer<Pause> starved) {
     this.proc = proc;
@@ -79,7 +80,9 @@ final class CoreMeter {
       long ranUs = proc.ranUs();
       double usedCores = (double) (ranUs - window.processRanUs) / (nowUs - window.measuredFromUs);
       wasStarved = judge(nowUs, usedCores);
-      wasBusy = usedCores >= 1 && usedCores >= Runtime.getRuntime().availableProcessors() / 2.0;
+      wasBusy =
+          usedCores >= Runtime.getRuntime().availableProcessors() / 2.0
+              && (usedCores >= 1 || !mayBeThrottled);
       window = new Window(nowUs, nowUs, ranUs);
     }
   }
@@ -124,7 +127,8 @@ final class CoreMeter {
             .map(limit -> (double) limit.getQuotaUs() / limit.getPeriodUs())
             .orElse(Double.MAX_VALUE);
     // From a core on, a limit that is used up is a full machine: the job's own work is the matter.
-    boolean throttled = limitCores < 1 && usedCores >= 0.8 * limitCores;
+    mayBeThrottled = limitCores < 1;
+    boolean throttled = mayBeThrottled && usedCores >= 0.8 * limitCores;
     double ownCores = Math.min(limitCores, Runtime.getRuntime().availableProcessors());
     boolean isStarved = throttled || (waiting >= CROWDED_OUT && usedCores < ownCores / 2);
     if (isStarved) {

@@ -17,16 +17,9 @@ import io.stallpoint.wire.Thrown;
 import io.stallpoint.wire.Vertex;
 import io.stallpoint.wire.Vitals;
 import io.stallpoint.wire.messages.Messages;
-import java.util.regex.Pattern;
 
 /** Passes every text in a batch that users or servers wrote through {@link Secrets}. */
 public final class BatchScrubber {
-  /**
-   * HDFS and HTTP clients name threads after a file or a URL, whose path may hold a record's
-   * values.
-   */
-  private static final Pattern PATH = Pattern.compile("( for file )/.*|(://[^/\\s]{1,255})/\\S*");
-
   private BatchScrubber() {}
 
   public static void scrub(Batch.Builder batch, Secrets secrets) {
@@ -159,7 +152,7 @@ public final class BatchScrubber {
   }
 
   private static Stack scrub(Stack stack, Secrets secrets) {
-    String thread = secrets.removeFromName(PATH.matcher(stack.getThread()).replaceAll("$1$2/…"));
+    String thread = secrets.removeFromThreadName(stack.getThread());
     return thread.equals(stack.getThread()) ? stack : stack.toBuilder().setThread(thread).build();
   }
 }

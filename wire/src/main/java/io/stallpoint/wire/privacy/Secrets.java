@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
@@ -83,10 +84,18 @@ public final class Secrets {
             + "[A-Za-z0-9/+]{40}(?![\\w/+=-])"),
   };
 
+  /**
+   * HDFS and HTTP clients name threads after a file or a URL, whose path may hold a record's
+   * values.
+   */
+  private static final Pattern PATH = Pattern.compile("( for file )/.*|(://[^/\\s]{1,255})/\\S*");
+
   private final List<String> values = new ArrayList<>();
 
   /** The same few names come every second, and matching them would keep the host's JIT busy. */
   private final Map<String, String> cleanNames = new HashMap<>();
+
+  private final Map<String, String> cleanThreadNames = new HashMap<>();
 
   public Secrets(Map<String, String> configuration, Map<String, String> environment) {
     configuration.forEach(this::learn);
@@ -103,15 +112,27 @@ public final class Secrets {
     return clean(text, MAX_TEXT_CHARS);
   }
 
-  /** For names of jobs, operators and threads. SQL puts whole connector options into them. */
+  /** For names of jobs and operators. SQL puts whole connector options into them. */
   public String removeFromName(String name) {
+    return kept(cleanNames, name, each -> clean(each, MAX_NAME_CHARS));
+  }
+
+  String removeFromThreadName(String name) {
+    return kept(
+        cleanThreadNames,
+        name,
+        each -> clean(PATH.matcher(each).replaceAll("$1$2/…"), MAX_NAME_CHARS));
+  }
+
+  private static String kept(
+      Map<String, String> known, String name, UnaryOperator<String> cleaner) {
     if (name.length() > MAX_NAME_CHARS) {
-      return clean(name, MAX_NAME_CHARS);
+      return cleaner.apply(name);
     }
-    if (cleanNames.size() > MAX_KEPT_NAMES) {
-      cleanNames.clear();
+    if (known.size() > MAX_KEPT_NAMES) {
+      known.clear();
     }
-    return cleanNames.computeIfAbsent(name, each -> clean(each, MAX_NAME_CHARS));
+    return known.computeIfAbsent(name, cleaner);
   }
 
   private String clean(String text, int maxChars) {
