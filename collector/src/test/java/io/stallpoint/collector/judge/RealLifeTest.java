@@ -126,6 +126,26 @@ class RealLifeTest {
   }
 
   @Test
+  void anAgentThatHasComeIsNotAskedForAndSoonLeadsTheVerdict() {
+    long endMs = Recordings.evidence("sql-attach").untilUs() / 1000;
+
+    List<String> sentences = new ArrayList<>();
+    for (long atMs = endMs - 15_000; atMs <= endMs; atMs += 500) {
+      Evidence then = Recordings.evidence("sql-attach", atMs);
+      if (then.runs().size() > 1) {
+        sentences.addAll(job(then).verdict().explanation());
+      }
+    }
+
+    assertThat(sentences)
+        .anyMatch(each -> each.contains("before its agent came"))
+        .noneMatch(each -> each.contains("attach the agent"));
+    assertThat(job(Recordings.evidence("sql-attach")).verdict().causes())
+        .extracting(Report.Cause::stall)
+        .containsExactly("alignment", "unknown");
+  }
+
+  @Test
   void aJobManagerThatIsReplacedWithoutTheAgentIsMissed() {
     Evidence whole = Recordings.evidence("upload");
     Evidence early = Recordings.evidence("upload", whole.untilUs() / 1000 - 13_000);

@@ -78,7 +78,7 @@ final class SqlJobs {
             .cluster(withSql("jdbc").postgres(SLOW_CUSTOMERS).withoutAgent("tm-1"))
             .job(sql(SqlScripts.LOOKUP))
             .after(2, run -> run.cluster().attachAgent("tm-1"))
-            .patienceSeconds(15)
+            .patienceSeconds(20)
             .expect(
                 stall("alignment", "backpressure")
                     .partlyUnseen()

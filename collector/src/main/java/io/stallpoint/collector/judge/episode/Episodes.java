@@ -3,8 +3,10 @@ package io.stallpoint.collector.judge.episode;
 import io.stallpoint.collector.evidence.Interval;
 import io.stallpoint.collector.evidence.Timed;
 import io.stallpoint.collector.judge.stall.Cause;
+import io.stallpoint.collector.timeline.Charge;
 import io.stallpoint.collector.timeline.Stall;
 import io.stallpoint.collector.timeline.Timeline;
+import io.stallpoint.collector.timeline.Wait;
 import io.stallpoint.wire.Stage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +15,8 @@ import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Divides a timeline into episodes, and ranks the causes of each. */
@@ -118,7 +122,10 @@ public final class Episodes {
             open && recent && !hasRecovered(tally.cycles)
                 ? timeline.range().endUs()
                 : last.endUs());
-    List<Stall> ranking = tally.ranking();
+    List<Stall> ranking =
+        Stream.concat(seenSinceAttach(tally, window).stream(), tally.ranking().stream())
+            .distinct()
+            .toList();
     long mostUs = tally.winBackUs(ranking.get(0));
     List<Cause> causes =
         ranking.stream()
@@ -129,6 +136,31 @@ public final class Episodes {
             .map(stall -> Cause.of(timeline, window, stall, tally.winBackUs(stall)))
             .toList();
     return new Episode(window, open, causes);
+  }
+
+  /**
+   * If the main cause is unknown only because an agent came late, what that agent has seen take a
+   * fair share of a cycle.
+   */
+  private Optional<Stall> seenSinceAttach(Tally tally, Interval window) {
+    if (tally.main() != Stall.UNEXPLAINED) {
+      return Optional.empty();
+    }
+    List<Charge> charges = timeline.chargesDuring(window);
+    List<Charge> blind =
+        charges.stream()
+            .filter(each -> each.waitedFor() == Wait.NO_AGENT)
+            .filter(each -> timeline.facts().witness(each.origin().process()) != null)
+            .toList();
+    if (2 * Timed.totalUs(blind) <= Charge.usByStall(charges).getOrDefault(Stall.UNEXPLAINED, 0L)) {
+      return Optional.empty();
+    }
+    Interval since = new Interval(blind.get(blind.size() - 1).endUs(), window.endUs());
+    return Charge.usByStall(timeline.chargesDuring(since)).entrySet().stream()
+        .filter(each -> each.getKey() != Stall.UNEXPLAINED)
+        .filter(each -> each.getValue() >= FAIR_SHARE * tally.longestUs)
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey);
   }
 
   /** Trouble can come in bursts, so the good spell must outdo every one between them. */

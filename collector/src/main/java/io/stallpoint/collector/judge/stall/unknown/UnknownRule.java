@@ -24,7 +24,9 @@ public final class UnknownRule implements Rule {
               time
                   + " were spent waiting for "
                   + (process.isEmpty() ? "a TaskManager" : process)
-                  + ", where no agent is watching. Backpressure, a flush and a commit all look alike from outside: attach the agent there.";
+                  + (whole.facts().witness(process) == null
+                      ? ", where no agent is watching. Backpressure, a flush and a commit all look alike from outside: attach the agent there."
+                      : ", before its agent came. The next slow checkpoint will show why.");
           case SILENT ->
               time
                   + " were spent waiting for "
