@@ -42,7 +42,6 @@ public final class Curable {
           "heap-timers",
           "in-flight-data",
           "compaction",
-          "finished-source",
           "memory-storage",
           "fan-out");
 
@@ -54,8 +53,6 @@ public final class Curable {
               "state.changelog.enabled", "true",
               "state.changelog.storage", "filesystem",
               "state.changelog.dstl.dfs.base-path", "s3://lab/changelog"),
-          "finished-source",
-          Map.of("execution.checkpointing.checkpoints-after-tasks-finish.enabled", "true"),
           "memory-storage",
           Map.of("state.checkpoint-storage", "filesystem"),
           "fan-out",

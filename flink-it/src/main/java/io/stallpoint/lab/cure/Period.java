@@ -76,10 +76,7 @@ public record Period(double ms, boolean completes) {
                             && of(all, skipped, gaps).ms >= leastMs)
                         || onlyFail(all)
                         || Instant.now().isAfter(deadline));
-    // Flink keeps no record of triggers that it refuses.
-    return history.isEmpty()
-        ? new Period((double) PATIENCE.toMillis(), false)
-        : of(history, skipped, gaps);
+    return of(history, skipped, gaps);
   }
 
   /** Of the latest gaps. */
@@ -90,6 +87,9 @@ public record Period(double ms, boolean completes) {
     if (last > from) {
       return new Period(
           (double) (completedAtMs.get(last) - completedAtMs.get(from)) / (last - from), true);
+    }
+    if (history.isEmpty()) {
+      throw new IllegalStateException("Flink has triggered no checkpoint");
     }
     long sinceMs = last < 0 ? history.get(0).triggeredAtMs() : completedAtMs.get(last);
     return new Period((double) (System.currentTimeMillis() - sinceMs), false);
