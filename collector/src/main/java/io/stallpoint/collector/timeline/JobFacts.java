@@ -254,6 +254,12 @@ public final class JobFacts {
     return witness(process, Long.MAX_VALUE);
   }
 
+  /** An agent has come to the process since this wait for it, as opposed to having left before. */
+  public boolean isWatchedSince(Charge wait) {
+    Witness witness = witness(wait.origin().process());
+    return witness != null && witness.heardUntilUs() >= wait.endUs();
+  }
+
   /** Of the job's processes with this name, the one at work at this instant, or else the first. */
   public @Nullable Witness witness(String process, long atUs) {
     if (!coordinators.isEmpty() && coordinatorAt(atUs).jobManager().process().equals(process)) {

@@ -150,7 +150,7 @@ public final class Episodes {
     List<Charge> blind =
         charges.stream()
             .filter(each -> each.waitedFor() == Wait.NO_AGENT)
-            .filter(each -> timeline.facts().witness(each.origin().process()) != null)
+            .filter(timeline.facts()::isWatchedSince)
             .toList();
     if (2 * Timed.totalUs(blind) <= Charge.usByStall(charges).getOrDefault(Stall.UNEXPLAINED, 0L)) {
       return Optional.empty();

@@ -24,7 +24,7 @@ public final class UnknownRule implements Rule {
               time
                   + " were spent waiting for "
                   + (process.isEmpty() ? "a TaskManager" : process)
-                  + (whole.facts().witness(process) == null
+                  + (!whole.facts().isWatchedSince(main.longest())
                       ? ", where no agent is watching. Backpressure, a flush and a commit all look alike from outside: attach the agent there."
                       : ", before its agent came. The next slow checkpoint will show why.");
           case SILENT ->
